@@ -10,8 +10,8 @@ from bridge.commands.binding import bind
 from bridge.commands.call import Call, Refusal
 from bridge.commands.registry import Registry
 from bridge.commands.rules import broken_rule, check_rules, depends_on_earlier_calls
-from bridge.engine.asked import check_asked
 from bridge.engine.catalog import CommandCatalog
+from bridge.engine.decider import Decider
 from bridge.engine.feature import Feature
 from bridge.engine.gateway import ModelGateway
 from bridge.engine.pack_runner import PackRunner
@@ -165,7 +165,7 @@ class CommandRun:
             await self._apply_hooks()
             self._check_rules()
             if self.spec.only_if_asked and not (self.parent or self.by_designer):
-                await check_asked(self._turn, self._services.models, self.spec)
+                await Decider(self._turn, self._services.catalog, self._services.models).check_asked(self.spec)
             if self.spec.confirm or self.by_designer:
                 await self._ask_player()
             await (self._run_in_pack() if self._in_pack else self._run_in_game())

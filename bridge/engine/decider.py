@@ -1,36 +1,36 @@
 """Decides a reply's calls before the character speaks, for a provider that writes none into its replies."""
 
-from collections.abc import Awaitable, Callable
+import logging
+from dataclasses import replace
 
 from bridge.commands.binding import Bound, bind
 from bridge.commands.call import Call
+from bridge.commands.registry import Registry
 from bridge.decisions import judge, pick, speech
 from bridge.decisions.case import Case
 from bridge.engine.catalog import CommandCatalog
 from bridge.engine.gateway import ModelGateway
 from bridge.engine.reply import ReplyContext
+from bridge.engine.request_hooks import apply_hooks
+from bridge.errors import BridgeError
 from bridge.prompt import notes
 from bridge.prompt.assembly import Draft
 from bridge.prompt.exchange import Exchange
 from bridge.protocol import DEFAULT_CONTACT
+from bridge.protocol.shapes import CommandSpec
 from bridge.providers.base import Provider
 from bridge.providers.types import Prompt
 
+logger = logging.getLogger(__name__)
+
 
 class Decider:
-    def __init__(
-        self,
-        reply: ReplyContext,
-        catalog: CommandCatalog,
-        models: ModelGateway,
-        apply_hooks: Callable[[Prompt, Provider], Awaitable[Prompt]],
-    ) -> None:
+    def __init__(self, reply: ReplyContext, catalog: CommandCatalog, models: ModelGateway) -> None:
         self._declined: list[str] = []
         """What the player wanted and the character will not do, in words."""
         self._reply = reply
         self._catalog = catalog
         self._models = models
-        self._apply_hooks = apply_hooks
         self._offered: set[str] = set()
 
     async def decide(self, provider: Provider, draft: Draft) -> list[Call]:
@@ -55,6 +55,26 @@ class Decider:
         self._declined += declined
         return calls
 
+    async def check_asked(self, spec: CommandSpec) -> None:
+        """Raises `not_asked` unless the player's message asks for this command. This is `only_if_asked`."""
+        reply = self._reply
+        if reply.draft is None or (provider := reply.log.runtime.providers.get(reply.provider)).scripted:
+            return
+        asked, why = reply.opener["kind"] == "say", "The player did not ask for this"
+        if asked and provider.call_format:  # Otherwise the call came from a pick.
+            # The request may have left the command out, and the reply so far would show the pick what to answer.
+            commands = Registry([*reply.draft.commands.specs, spec])
+            draft = replace(reply.draft, commands=commands, current=Exchange(reply.id, [reply.opener]))
+            prompt = pick.prompt(draft, Case.of(draft), provider.config.max_context_tokens)
+            try:
+                picked = pick.read(await self._ask(provider, prompt, "check"), commands)
+                asked = any(commands.successor(call.name) == spec for call in picked)
+            except BridgeError as error:
+                logger.warning("A check in slot %r failed with %s: %s", reply.log.name, error.code, error.message)
+                asked, why = False, "It could not be checked that the player asked for this"
+        if not asked:
+            raise BridgeError("not_asked", f"{why}, so {spec.name} did not run. Just answer them.")
+
     def ending(self, past: list[Exchange]) -> str:
         """Returns the line that tells the character what to say."""
         reply = self._reply
@@ -73,5 +93,5 @@ class Decider:
         return [pick.prompt(draft, case, bound), judge.prompt(draft, case, "", bound)] if draft.commands.specs else []
 
     async def _ask(self, provider: Provider, prompt: Prompt, purpose: str) -> str:
-        prompt = await self._apply_hooks(prompt, provider)
+        prompt = await apply_hooks(self._reply, self._catalog, prompt, provider)
         return (await self._models.complete(provider, prompt, purpose, self._reply)).text

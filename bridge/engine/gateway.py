@@ -95,6 +95,6 @@ class ModelGateway:
             except BadAnswer as bad:
                 fault = notes.clip(str(bad), CORRECTION_TOKENS // 3)
             said = Message("assistant", notes.clip(notes.without_reasoning(response.text), CORRECTION_TOKENS // 2))
-            again = Message("user", f"That answer cannot be used. {fault} Answer again.")
+            again = Message("user", f"No part of that answer was used. {fault} Answer again from the start.")
             asked = replace(prompt, messages=[*prompt.messages, said, again])
         raise Stopped("no_valid_answer", f"{_MOST_ANSWERS} answers could not be used. The last: {fault}", retry=True)

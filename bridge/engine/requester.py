@@ -12,15 +12,16 @@ from bridge.engine.feature import Feature
 from bridge.engine.gateway import ModelGateway
 from bridge.engine.middleware import ProviderRequest
 from bridge.engine.reply import ReplyContext
+from bridge.engine.request_hooks import apply_hooks
 from bridge.engine.response import Response
 from bridge.engine.windows import ContextWindows, Cut
 from bridge.errors import BridgeError, Stopped
 from bridge.prompt import notes
-from bridge.prompt.assembly import Draft, Request, fit, measure
+from bridge.prompt.assembly import Draft, Request, fit
 from bridge.prompt.exchange import Exchange
 from bridge.prompt.sections import Place, Priority, Section
 from bridge.providers.base import Provider
-from bridge.providers.types import Message, Prompt
+from bridge.providers.types import Prompt
 
 _NOT_THE_PROVIDER = ("vetoed", "hook_failed")
 
@@ -41,7 +42,7 @@ class Requester:
         self._windows = windows
         self._models = models
         self._features = features
-        self._decider = Decider(reply, catalog, models, self._apply_hooks)
+        self._decider = Decider(reply, catalog, models)
         self._answered = False
         self._most_room: int | None = None
         """It is set once a provider has found a request too long."""
@@ -123,7 +124,7 @@ class Requester:
             self._windows.trim(reply.contact, provider.name, cut)
             return await self._request(provider, past, reminder)
         reply.private.update(text for section, text in request.sections.items() if section.private)
-        request.prompt = await self._apply_hooks(request.prompt, provider)
+        request.prompt = await apply_hooks(reply, self._catalog, request.prompt, provider)
         # A fact may have locked something again while this waited for recall or a hook.
         if head != log.journal.head and _locked(draft) != _locked(await self._draft(provider, past)):
             return await self._request(provider, past, reminder)
@@ -152,26 +153,6 @@ class Requester:
         if reply.opener["kind"] == "say" or any(each.entries[0]["kind"] == "say" for each in past):
             return ""
         return notes.locale_rule(reply.log.locale_of(reply.contact))
-
-    async def _apply_hooks(self, prompt: Prompt, provider: Provider) -> Prompt:
-        reply, hooks = self._reply, self._reply.log.runtime.packs.hooks
-        if not hooks.has("before_request"):
-            return prompt
-        # `index` lets a message keep its tool calls and reasoning, which a hook may not change.
-        given = prompt.messages
-        plain = [{"role": each.role, "content": each.content, "index": index} for index, each in enumerate(given)]
-        prompt = replace(prompt, messages=[])
-        for each in await hooks.before_request(plain, self._catalog.scope(reply.contact, reply.speaker)):
-            index = each.get("index")
-            old = given[index] if isinstance(index, int) and 0 <= index < len(given) else Message("user", "")
-            prompt.messages.append(replace(old, role=each["role"], content=each["content"]))
-        # What a hook adds pushes out the oldest turns of this one request.
-        while measure(prompt) > provider.config.max_context_tokens:
-            starts = [index for index, message in enumerate(prompt.messages) if message.role == "user"]
-            if len(starts) < 2:
-                raise BridgeError("hook_failed", "A before_request hook took the request past max_context_tokens.")
-            del prompt.messages[starts[0] : starts[1]]
-        return prompt
 
     async def _leave_out_more(self, error: BridgeError, provider: Provider, refused: Request) -> bool:
         """Returns whether a smaller request may pass. For a content filter, the likeliest cause is left out first."""

@@ -191,6 +191,15 @@ async def test_a_second_provider_fills_after_the_turn_and_no_turn_waits_for_it(s
     assert "Ada is aboard" not in stage.prompt() and 'r1 {"name":"Ada"}' in stage.prompt()
 
 
+async def test_a_corrected_fill_is_told_that_its_good_operations_were_dropped_too(stage):
+    game = await join(stage, "after")
+    await turn(stage, game, "Hi.", ops(add("Ada"), add("Cat", "pets")), ops(add("Ada"), add("Bo")))
+    correction = stage.messages()[-1]["content"]
+    assert correction.startswith("No part of that answer was used. Operation 2:")
+    assert correction.endswith("Answer again from the start.")
+    assert await rows(game) == {"r1": "Ada", "r2": "Bo"}
+
+
 async def test_a_failed_fill_is_made_up_for_even_after_a_restart(stage):
     game = await join(stage, "after")
     await turn(stage, game, "Hi.", fails("overloaded"), text="Ada is aboard.")

@@ -41,3 +41,19 @@ async def test_an_event_asks_for_nothing(stage):
     stage.vendor.script(GEM, "What a bang.")
     await game.ended(await game.ok("event", text="A bang.", reply=True))
     assert (game.calls, statuses(game.last)) == ([], ["refused"])
+
+
+async def test_the_check_passes_through_hooks(stage):
+    pack = stage.pack("""
+        from bridge import hook
+
+        @hook("before_request")
+        def redact(messages):
+            for message in messages:
+                message["content"] = message["content"].replace("555-0100", "a number")
+    """)
+    await stage.start(commands=[pack])
+    game = await stage.join(commands=[GUARDED])
+    stage.vendor.script(GEM, WANTED, "Here.")
+    await game.ask("A gem, and ring 555-0100")
+    assert "ring a number" in stage.prompt(1) and len(game.calls) == 1
