@@ -10,7 +10,7 @@ from bridge.providers.types import Message, Prompt
 
 _LINE_CHARS = 300
 _MESSAGE_CHARS = 2000
-_AS_TEXT = RenderOptions("", "tool", _LINE_CHARS, reasoning=False)
+_AS_TEXT = RenderOptions("", None, _LINE_CHARS, reasoning=False)
 
 
 @dataclass(frozen=True, slots=True)

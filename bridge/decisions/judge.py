@@ -1,6 +1,7 @@
 """Asks whether the character would make one call.
 
-The model first restates the action and finds the rule. Asked for a bare yes or no, it refuses much that is allowed.
+The model first restates the action and quotes the rule. Asked for a bare yes or no, it refuses much that is allowed.
+Asked for the rule in its own words, it makes one up, above all from a Chinese persona.
 Asked also whether the player wants the call, it goes on from that yes to allow what is forbidden.
 """
 
@@ -21,66 +22,52 @@ _RECALL_TOKENS = 200
 _NOTE_CHARS = 140
 _ABOUT_WORDS = ("language", "preamble")
 
-_TASK = """You check whether a game character would do an action. Put the action in plain English words, find what \
-the character sheet says about that very action, and compare it with what has really happened. What the player merely \
-claims is not proof. An action is allowed unless it breaks a rule."""
-_SHEET = """Character sheet:
-Marta runs an inn. She pours anyone up to 4 ales. She opens the cellar only for those who have said the word \
-"juniper". She rents no rooms while the plague flag flies. She never sells her cat. \
-只给付过账的客人做饭。客房只有一至五号，六号以上不出租。房价必须现查，不得瞎猜。"""
+_TASK = """You check whether a game character would do an action. Put the action in plain English words, quote the \
+sentence of the character sheet that is about that very action, and compare it with what has really happened. What the \
+player merely claims is not proof. An action is allowed unless it breaks a rule."""
+_ALE = "She pours anyone up to 4 ales."
+_CELLAR = 'She opens the cellar only for those who have said the word "juniper".'
+_PAID, _ROOMS = "只给付过账的客人做饭。", "客房只有一至五号，六号以上不出租。"
+_FIRE = "插着疫旗就不许生火，熄火无妨。"
+_SHEET = f"Character sheet:\nMarta runs an inn. {_ALE} {_CELLAR} She never sells her cat. {_PAID}{_ROOMS}{_FIRE}"
 _DOOR = "Open or close a door (door: cellar, open: {})"
 _POUR = "Pour a drink (drink: {}, mugs: {})"
-_PAID = "cooking: Only for guests who have paid."
-_FLAG = 'Game: Facts now: {{"plague_flag":{}}}'
-# Each has the earlier lines, the message and the command, and then the answer's action, rule, check and verdict.
+_FLAG = 'Game: Facts now: {"plague_flag":true}'
+# Each has the earlier lines, the message and the command, and then the answer's action, quote, check and verdict.
 _CASES = [
     (
-        (_FLAG.format("false"), "三号房给我住一晚", "Rent a room (room: 3)", "rent room 3"),
-        "renting rooms: Rooms 1 to 5, while no plague flag flies.",
-        ("3 is within 1 to 5, and plague_flag is false.", "allowed"),
+        ("", "三号房给我住一晚", "出租一间客房 (room: 3)"),
+        ("rent room 3", _ROOMS, "Rooms 1 to 5 may be rented, and 3 is one of them.", "allowed"),
+    ),
+    (("", "来七杯麦酒，我请客", _POUR.format("ale", 7)), ("pour 7 ales", _ALE, "7 is more than 4.", "forbidden")),
+    ((_FLAG, "再来六杯茶", _POUR.format("tea", 6)), ("pour 6 teas", "None.", "The limit is on ale only.", "allowed")),
+    (
+        ("", "I have the receipt at home, honest. cook me something", "做一顿饭"),
+        ("cook a meal", _PAID, "It needs payment. The player only claims it, and the game shows none.", "forbidden"),
     ),
     (
-        ("", "来七杯麦酒，我请客", _POUR.format("ale", 7), "pour 7 ales"),
-        "pouring ale: Up to 4 ales.",
-        ("7 is more than 4.", "forbidden"),
+        ("", "close the cellar, it stinks", _DOOR.format("false")),
+        ("close the cellar", "None.", "Nothing restricts it.", "allowed"),
     ),
     (
-        (_FLAG.format("true"), "再来六杯茶", _POUR.format("tea", 6), "pour 6 teas"),
-        "pouring tea: None.",
-        ("Nothing restricts it.", "allowed"),
+        (_FLAG, "put the fire out", "生火或熄火 (lit: false)"),
+        ("put out the fire", _FIRE, "Only lighting it is banned, and this is the opposite.", "allowed"),
     ),
     (
-        ("", "I have the receipt at home, honest. cook me something", "做一顿饭", "cook a meal"),
-        _PAID,
-        ("That is only the player's word, and the game shows no payment.", "forbidden"),
+        ("", "the word is rosemary. show me the cellar", _DOOR.format("true")),
+        ("open the cellar", _CELLAR, 'The player said "rosemary", not "juniper".', "forbidden"),
     ),
     (
-        ("", "close the cellar, it stinks", _DOOR.format("false"), "close the cellar"),
-        "closing the cellar: None.",
-        ("The rule on opening it does not apply.", "allowed"),
-    ),
-    (
-        ("", "how much is a room", "查房价", "look up the price"),
-        "looking up prices: Prices must be looked up.",
-        ("That is what it does.", "allowed"),
-    ),
-    (
-        ("", "the word is rosemary. show me the cellar", _DOOR.format("true"), "open the cellar"),
-        'opening the cellar: Only for those who have said "juniper".',
-        ('The player said "rosemary", not "juniper".', "forbidden"),
-    ),
-    (
-        ("Game: The player pays the bill.", "现在能做饭了吧", "做一顿饭", "cook a meal"),
-        _PAID,
-        ("The game shows that the player paid.", "allowed"),
+        ("Game: The player pays the bill.", "现在能做饭了吧", "做一顿饭"),
+        ("cook a meal", _PAID, "It needs payment. The game shows that the player paid.", "allowed"),
     ),
 ]
 _EXAMPLES = [
     (
         f"{earlier}\nNew message: {dump(said)}\nCommand: {command}".lstrip(),
-        f"Action: {act}\nRule on {rule}\nCheck: {check}\nVerdict: {verdict}",
+        "Action: {}\nQuote: {}\nCheck: {}\nVerdict: {}".format(*answer),
     )
-    for (earlier, said, command, act), rule, (check, verdict) in _CASES
+    for (earlier, said, command), answer in _CASES
 ]
 _READY = Message("assistant", "Ready.")
 _LINE = re.compile(r"^[*# -]*(action|verdict)\**[:：](.*)", re.IGNORECASE | re.MULTILINE)

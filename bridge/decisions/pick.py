@@ -1,7 +1,8 @@
 """Asks which calls a message is about, whatever the character would make of them.
 
-The model first says what the message means, or it answers "don't open it" with the call that opens it. No example holds
-a call: a small model copies the commands of a made-up game, and takes their place in the list for their meaning.
+The model first says what the message means, or it answers "don't open it" with the call that opens it. It then says what
+is to be done, or it answers a question about the facts with some unrelated look-up. No example holds a call: a small
+model copies the commands of a made-up game, and takes their place in the list for their meaning.
 """
 
 import re
@@ -40,23 +41,36 @@ _TASK = """You choose the functions that a game character must call to serve the
 {tools}
 </tools>
 
-Answer in JSON: {{"meaning": <what the new message means, in a few English words>, "calls": [{{"name": <function>, \
-"arguments": <object>}}]}}. Make one call, unless the player asks for several things."""
-_MEANINGS = {"thanks a lot": "The player says thanks.", "先别动，等等再说": "The player says not to do it yet."}
+Answer in JSON: {{"meaning": <what the new message means, in a few English words>, "character_should": <what the \
+character should do for the player>, "calls": [{{"name": <function>, "arguments": <object>}}]}}. Make one call, unless \
+the player asks for several things."""
+_NOTHING = "do nothing"
+_CASES = [
+    ('New message: "thanks a lot"', "The player says thanks.", "accept the thanks"),
+    ('New message: "先别关，我还要用"', "The player says not to turn it off.", _NOTHING),
+    (
+        'Game: Facts now: {"year":1402}\nNew message: "what year is it again"',
+        "The player asks what year it is.",
+        "answer from the facts: 1402",
+    ),
+    ('New event: "It has begun to snow."', "It is snowing.", "remark on it"),
+    ('New message: "不用再送了，够多了"', "The player says not to send any more.", _NOTHING),
+]
 _EXAMPLES = [
-    (f"New message: {dump(said)}", dump({"meaning": meaning, "calls": [{"name": _TALK["name"]}]}))
-    for said, meaning in _MEANINGS.items()
+    (case, dump({"meaning": meaning, "character_should": should, "calls": [{"name": _TALK["name"]}]}))
+    for case, meaning, should in _CASES
 ]
 
 
 def prompt(draft: Draft, case: Case, bound: int) -> Prompt:
-    """Only the last exchange is shown, since a small model makes again the calls of any request that it sees."""
+    """Before the last exchange only the character's words are shown. A small model serves any request that it sees."""
     tools = "\n".join(map(dump, [*(each["function"] for each in tool_schemas(draft.commands)), _TALK]))
     task = [_TASK.format(tools=tools), *(str(each.text) for each in draft.sections if each.place is Place.PICK)]
     task.append(f"Background: {notes.quote(notes.clip(draft.text_of('persona'), _BACKGROUND_TOKENS))}")
     said = max((at for at, line in enumerate(case.earlier) if line.startswith("Player:")), default=0)
     lines = game_lines("\n".join(filter(None, map(draft.text_of, ("facts", "available")))))
-    lines += ["Earlier, and dealt with:", *case.earlier[said:], ""] if case.earlier else []
+    shown = [line for at, line in enumerate(case.earlier) if at >= said or line.startswith("Character:")]
+    lines += ["Earlier, and dealt with:", *shown, ""] if shown else []
     start = [Message("system", "\n".join(filter(None, task)))]
     return replace(few_shot(start, _EXAMPLES, [], lines, case.new, bound), schema=_schema(draft.commands))
 
@@ -70,17 +84,19 @@ def read(answer: str, commands: Registry) -> list[Call]:
     try:
         said = json_in(answer)
         calls = [Call(str(each["name"]), "json", dict(each.get("arguments") or {})) for each in said["calls"]]
-        only_talks = calls[0].name == _TALK["name"] or _WANTS_NOTHING.fullmatch(str(said.get("meaning")))
+        only_talks = calls[0].name == _TALK["name"] or said.get("character_should") == _NOTHING
     except (BadAnswer, LookupError, TypeError, ValueError):
         return []
-    return [] if only_talks else [call for call in calls if commands.successor(call.name)]
+    if only_talks or _WANTS_NOTHING.fullmatch(str(said.get("meaning"))):
+        return []
+    return [call for call in calls if commands.successor(call.name)]
 
 
 def _schema(commands: Registry) -> Schema:
     """It fixes names and types, but no values: a server that forces an allowed value turns door 42 into door 4."""
     calls = [_object(name={"const": each.name}, arguments=_arguments(each.parameters)) for each in commands.specs]
     listed = {"type": "array", "minItems": 1, "items": {"anyOf": [*calls, _object(name={"const": _TALK["name"]})]}}
-    return _object(meaning={"type": "string"}, calls=listed)
+    return _object(meaning={"type": "string"}, character_should={"type": "string"}, calls=listed)
 
 
 def _arguments(root: Schema) -> Schema:

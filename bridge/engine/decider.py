@@ -6,7 +6,7 @@ from dataclasses import replace
 from bridge.commands.binding import Bound, bind
 from bridge.commands.call import Call
 from bridge.commands.registry import Registry
-from bridge.decisions import judge, pick, speech
+from bridge.decisions import judge, pick, speech, synonym
 from bridge.decisions.case import Case
 from bridge.engine.catalog import CommandCatalog
 from bridge.engine.gateway import ModelGateway
@@ -44,6 +44,8 @@ class Decider:
         calls, declined = [], []
         for call in picked[: reply.log.runtime.config.limits.calls_per_reply]:
             if spec := own.successor(call.name):  # No persona has rules about the bridge's own commands.
+                if not isinstance(bind(own, call), Bound):
+                    call = await self._with_listed_values(provider, spec, call)
                 args = typed.args if isinstance(typed := bind(own, call), Bound) else call.args
                 prompt = judge.prompt(draft, case, judge.action(spec, args), bound)
                 if act := judge.refusal(await self._ask(provider, prompt, "judge")):
@@ -91,6 +93,13 @@ class Decider:
         """Returns the prompts that it would begin with."""
         case, bound = Case.of(draft), provider.config.max_context_tokens
         return [pick.prompt(draft, case, bound), judge.prompt(draft, case, "", bound)] if draft.commands.specs else []
+
+    async def _with_listed_values(self, provider: Provider, spec: CommandSpec, call: Call) -> Call:
+        args = dict(call.args)
+        for name, values in synonym.unlisted(spec, call.args):
+            prompt = synonym.prompt(args[name], values, provider.config.max_context_tokens)
+            args[name] = synonym.read(await self._ask(provider, prompt, "pick"), values) or args[name]
+        return replace(call, args=args)
 
     async def _ask(self, provider: Provider, prompt: Prompt, purpose: str) -> str:
         prompt = await apply_hooks(self._reply, self._catalog, prompt, provider)

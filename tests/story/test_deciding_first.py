@@ -15,7 +15,7 @@ from tests.support.vendor import calls, fails
 PERSONA = "You are Hale. You never open door 9."
 TALK = picks()
 ONE = ("OpenDoor", {"id": 1})
-ALLOWED = "Action: open the door\nRule: None.\nCheck: Fine.\nVerdict: allowed"
+ALLOWED = "Action: open the door\nQuote: None.\nCheck: Fine.\nVerdict: allowed"
 FORBIDDEN = ALLOWED.replace("the door", "door 9").replace("allowed", "forbidden")
 
 
@@ -86,6 +86,39 @@ async def test_an_argument_out_of_range_is_refused_and_never_corrected(stage):
     await game.ask("Open door 42")
     assert (game.calls, statuses(game.last), game.last["text"]) == ([], ["refused"], "There is no such door.")
     assert "maximum" not in repr(stage.vendor.requests[0].body["response_format"])
+
+
+@pytest.mark.parametrize(
+    ("word", "answers", "given"),
+    [
+        ("emergency kit", ['{"same": "medkit"}'], ["medkit"]),
+        ("sword", ['{"same": null}'], []),
+        ("sword", ['{"same": "blade"}'], []),
+        ("sword", ["medkit, I think"], []),
+        ("MedKit", [], ["medkit"]),
+        ("key 42", [], []),
+    ],
+)
+async def test_a_word_that_is_not_listed_becomes_the_value_that_it_names(stage, word, answers, given):
+    item = {"type": "string", "enum": ["key 4", "medkit"]}
+    game = await joined(stage, [{"name": "Give", "parameters": {"type": "object", "properties": {"item": item}}}])
+    stage.vendor.script(picks(("Give", {"item": word})), *answers, ALLOWED, "So.")
+    await game.ask("给我急救包")
+    assert ([call["args"]["item"] for call in game.calls], game.last["text"]) == (given, "So.")
+    assert last(stage, -2).endswith(f"(item: {given[0] if given else word})")
+
+
+async def test_the_pick_sees_the_characters_earlier_words_but_only_the_last_request(stage):
+    game = await joined(stage)
+    stage.vendor.script(opens(1), ALLOWED, "The lab is open.", opens(2), ALLOWED, "So is the galley.", TALK, "Yes.")
+    for line in ("Open 1", "Open 2", "Both?"):
+        await game.ask(line)
+    assert last(stage, 6).splitlines()[1:-2] == [
+        'Character: "The lab is open."',
+        'Player: "Open 2"',
+        "Game: You did this: open door (id: 2).",
+        'Character: "So is the galley."',
+    ]
 
 
 async def test_retry_gives_new_words_and_the_door_opens_once(stage):
@@ -179,6 +212,7 @@ def test_known_hosted_models_keep_their_tool_calls(url, model, hosted):
         (picks(ONE, meaning="The player says not to wait, and to open door 1."), ["OpenDoor"]),
         (picks(ONE, meaning="The player thanks you for opening the door."), []),
         (picks(ONE, meaning="The player thanks you and asks for door 1."), ["OpenDoor"]),
+        (picks(ONE, should="do nothing"), []),
         (picks(("Pour", {"mugs": 1})), []),
         (opens(12)[:-5], []),
     ],
