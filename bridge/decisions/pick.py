@@ -1,8 +1,8 @@
 """Asks which calls a message is about, whatever the character would make of them.
 
-The model first says what the message means, or it answers "don't open it" with the call that opens it. It then says what
-is to be done, or it answers a question about the facts with some unrelated look-up. No example holds a call: a small
-model copies the commands of a made-up game, and takes their place in the list for their meaning.
+The model first says what the message means, or it answers "don't open it" with the call that opens it. It then says
+what is to be done, or it answers a question about the facts with some unrelated look-up. No example holds a call: a
+small model copies the commands of a made-up game, and takes their place in the list for their meaning.
 """
 
 import re
