@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _CODE_PAGES = ("gb18030", "big5", "cp932", "cp949")
 """Windows-1252 is left out: it fits any bytes, and wins over GBK in a file that is mostly English."""
+_LEAST_CONFIDENCE = 0.05
+"""chardet's wrong guesses score 0.04 or less. One Chinese sentence in a page of English scores 0.07 or more."""
 
 
 def read_bytes(path: Path, code: str) -> bytes:
@@ -52,7 +54,8 @@ def decode_text(data: bytes, name: str, code: str, declared: str = "") -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise BridgeError(code, f"{name}:{line}: this is not {encoding.upper()} text. Save it as UTF-8.") from None
+        cause = f"this is not {encoding.upper()} text, and its real encoding cannot be told for sure"
+        raise BridgeError(code, f"{name}:{line}: {cause}. Save it as UTF-8.") from None
     text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         # PowerShell's `>>` appends UTF-16 to a file of any encoding.
@@ -64,23 +67,15 @@ def decode_text(data: bytes, name: str, code: str, declared: str = "") -> str:
 
 
 def encoding_of(data: bytes, declared: str = "") -> str:
-    """Returns the name of a codec: UTF-8 if that fits, else a `declared` one, else what chardet finds most likely."""
-    # Even for ASCII, chardet loads its language models, which would add 85 ms and 30 MB to every launch.
-    if b"\0" not in data and data.decode(errors="ignore").encode() == data:
-        return "utf-8-sig"
-    with suppress(LookupError):  # European code pages cannot be guessed, so only a declaration gives them.
-        if not codecs.lookup(declared).name.startswith("utf"):
-            return declared
+    """Returns the codec that chardet is sure of, or else UTF-8. A `declared` code page replaces a guessed one."""
     import chardet
 
-    guesses = chardet.detect_all(
-        data,
-        ignore_threshold=True,
-        max_bytes=len(data) + 1,
-        compat_names=False,
-        include_encodings=_UNICODE + _CODE_PAGES,
-        no_match_encoding=None,
+    supported = ("ascii", *_UNICODE, *_CODE_PAGES)
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, compat_names=False, include_encodings=supported, no_match_encoding=None
     )
-    # A word or two of GBK scores about the same as Korean, and GBK is what most of our users have.
-    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "gb18030" else 1))
-    return best["encoding"] or "utf-8"
+    found = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
+    with suppress(LookupError):
+        if found not in _UNICODE and not codecs.lookup(declared).name.startswith("utf"):
+            return declared
+    return found if found and found != "ascii" else "utf-8"

@@ -24,7 +24,7 @@ def cli(tmp_path, monkeypatch, capfd):
 
 
 async def test_rows_go_to_a_spreadsheet_and_come_back(cli, tmp_path):
-    (tmp_path / "in.csv").write_bytes("Name;Code\r\n老王;007\r\nAda;=1+1\r\n".encode("gb18030"))
+    (tmp_path / "in.csv").write_bytes("Name;Code\r\n老王;007\r\nAda;=1+1\r\n".encode("utf-16"))
     assert "2 inserted" in await cli("tables", "import", "main", "people", "in.csv")
     await cli("tables", "export", "main", "people", "-o", "out.csv")
     written = (tmp_path / "out.csv").read_bytes().decode()

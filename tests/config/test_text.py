@@ -18,14 +18,13 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, newline):
     ("text", "encoding"),
     [
         ("你好", "gbk"),
-        ("Name;Code\n老王;007\n", "gbk"),
-        ("# 密钥\nDEEPSEEK_API_KEY=sk-abcdef0123456789\n", "gbk"),
+        ('system_prompt = "你是空间站的工程师，说话简短。"', "gbk"),
         ("# The station's settings.\n" * 40 + 'system_prompt = "你是空间站的人工智能。"', "gbk"),
         ('name = "안녕하세요"\n', "cp949"),
         ("a\n這是繁體中文的設定", "big5"),
         ("a\\b\nこんにちは", "cp932"),
     ],
-    ids=["two characters", "csv", "env", "mostly English", "korean", "big5", "japanese"],
+    ids=["two characters", "a sentence", "mostly English", "korean", "big5", "japanese"],
 )
 def test_a_code_page_is_recognised_and_the_guess_is_logged(text, encoding, caplog):
     assert decode_text(text.encode(encoding), "f.txt", "bad") == text
@@ -42,9 +41,11 @@ def test_utf8_that_looks_like_something_else_is_still_utf8(text):
     [
         "a\ncafé and résumés".encode("cp1252"),
         "a\n你好，世界朋友。".encode()[:-2] + b"\xff",
+        'a\nname = "王磊"'.encode("gbk"),
+        'a\nsystem_prompt = "You’re Oda. Don’t tell."'.encode("cp1252"),
         b"A=1\n" + "B=2\r\n".encode("utf-16-le"),
     ],
-    ids=["western", "damaged utf-8", "appended by PowerShell"],
+    ids=["western", "damaged utf-8", "a name that may be Korean", "curly quotes", "appended by PowerShell"],
 )
 def test_text_that_could_be_misread_is_refused_with_its_line(data):
     with pytest.raises(BridgeError, match=r"^f:2: .*as UTF-8") as caught:
@@ -61,6 +62,17 @@ def test_any_bytes_give_clean_text_or_a_clear_error(mark, data):
         assert error.message.startswith("f:")
     else:
         assert not {0, 13} & set(text.encode())
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff"), max_size=40))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert decode_text(text.encode(), "f", "bad") == text
+
+
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8", "utf-16"])
+def test_a_declared_code_page_is_used_unless_the_file_is_unicode(saved_as):
+    assert decode_text("x = 'é'".encode(saved_as), "f", "bad", "cp1252") == "x = 'é'"
 
 
 def test_a_missing_file_and_a_folder_are_told_apart(tmp_path):

@@ -153,8 +153,8 @@ def test_a_hook_from_an_installed_library_survives_a_reload(pack, tmp_path, monk
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 async def test_a_pack_loads_however_it_was_saved(tmp_path, scope, encoding):
-    write(tmp_path, {"门.py": returning("a", "'你好'")}, encoding)
-    assert await values(load_packs([tmp_path]), scope) == {"A": "你好"}
+    write(tmp_path, {"门.py": returning("a", "'你好，欢迎来到空间站。'")}, encoding)
+    assert await values(load_packs([tmp_path]), scope) == {"A": "你好，欢迎来到空间站。"}
 
 
 async def test_postponed_annotations_work(tmp_path, scope):

@@ -13,7 +13,7 @@ from bridge.cli.sidecar import PROGRAM, SYSTEMS
 from tests.support.catalogues import write_catalogues
 
 SYSTEM = SYSTEMS[sys.platform]
-CONFIG = """# 空间站
+CONFIG = """# 这是空间站的设置文件，用记事本保存。
 provider = "scripted"
 fallback = ["local"]
 commands = ["指令"]
