@@ -77,9 +77,8 @@ class ClientSession:
                 providers=log.runtime.providers.infos(),
                 contacts=snapshot["contacts"],
                 bubble_cap=log.runtime.config.tablet.bubble_cap,
+                parallel=True,
             )
-            if log.runtime.config.turns.parallel:
-                welcome["parallel"] = True
             if count := log.runtime.config.tablet.suggestions:
                 welcome["suggestions"] = count
             if not log.runtime.config.tablet.retry:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from bridge.config.hosted import BudgetConfig, HostedConfig
 from bridge.config.section import Positive, Seconds, Section, with_feature_keys
@@ -99,11 +99,17 @@ class TabletConfig(Section):
     """How many [suggestions](generate.md#suggestions) the tablets offer. Each set costs a request."""
 
 
+def _only_true(parallel: bool) -> bool:
+    if not parallel:
+        raise ValueError("every contact now has its own queue. Delete this line, and see CHANGELOG.md")
+    return parallel
+
+
 class TurnsConfig(Section):
     """`[turns]`"""
 
-    parallel: bool = False
-    """Give each contact its own queue, so that a slow reply or an open confirmation holds up no other."""
+    parallel: Annotated[bool, AfterValidator(_only_true)] = True
+    """Each contact has its own queue, so that a slow reply or an open confirmation holds up no other. Always true."""
 
 
 @with_feature_keys

@@ -25,7 +25,8 @@ class PackRunner:
         self._released.set()
 
     def must_wait(self, command: PackCommand) -> bool:
-        return self._is_exclusive(command) and not self._released.is_set()
+        """Commands that take a `Context` run one at a time, or two threads could both read "not paid yet"."""
+        return command.takes_context and not self._released.is_set()
 
     async def wait_for_state(self, command: PackCommand) -> None:
         """Call `start` after this without waiting for anything else."""
@@ -37,14 +38,10 @@ class PackRunner:
     ) -> None:
         """`made` collects the calls that the game carries out for it."""
         released = asyncio.Event()
-        if self._is_exclusive(command):
+        if command.takes_context:
             self._released = released
         task = self._log.spawn(self._run(call, command, args, scope, made, released))
         task.add_done_callback(lambda _: released.set())
-
-    def _is_exclusive(self, command: PackCommand) -> bool:
-        """Commands that take a `Context` run one at a time, or two threads could both read "not paid yet"."""
-        return command.takes_context and self._log.runtime.config.turns.parallel
 
     async def _run(
         self,

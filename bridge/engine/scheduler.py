@@ -1,4 +1,4 @@
-"""Starts and stops the turns of a slot. Each queue runs one turn at a time, in the order of its messages."""
+"""Starts and stops the turns of a slot. Each thread runs one turn at a time, in the order of its messages."""
 
 from collections.abc import Callable, Mapping
 
@@ -8,7 +8,7 @@ from bridge.prompt.notes import UNPROMPTED
 from bridge.providers.base import Provider
 from bridge.providers.typed_reply import TypedReply
 from bridge.slot.log import SlotLog
-from bridge.slot.queue import enqueue, queue_of
+from bridge.slot.queue import enqueue
 from bridge.storage.entries import copy_of, new_id
 from bridge.storage.schema import Event, Say, Verdict
 from bridge.storage.state import OpenTurn
@@ -73,10 +73,10 @@ class Scheduler:
         return bool(turns)
 
     def cancel_queue(self, contact: str | None) -> None:
-        """Ends the running, cut and waiting turns of a contact's queue, or of all queues. Their words are kept."""
+        """Ends the running, cut and waiting turns of one thread, or of all. Their words are kept."""
         if self._log.journal.fault:
             return
-        for each in [each for each in self.running if self._shares_queue(each, contact)]:
+        for each in [each for each in self.running if contact in (None, each)]:
             self.running.pop(each).end("cancelled")
         while opened := self._next_turn(contact):
             self._typed_replies.pop(opened["group"], None)
@@ -99,11 +99,11 @@ class Scheduler:
                 turn.end("cancelled")
         for opened in [each for each in log.state.turns.values() if "unanswered" not in each]:
             self._make_turn(opened, Repeats()).end("cancelled", outcomes=outcomes)
-        kept = {queue_of(log, contact) for contact in log.state.turns}
+        kept = set(log.state.turns)
         for item in list(log.state.waiting):
             if item["kind"] == "event" and "request" in item:
-                kept.add(queue_of(log, item["contact"]))
-            elif queue_of(log, item["contact"]) not in kept:
+                kept.add(item["contact"])
+            elif item["contact"] not in kept:
                 log.commit(copy_of(item))
                 if opened_now := log.state.turns.get(item["contact"]):
                     self._make_turn(opened_now, Repeats()).end("cancelled")
@@ -113,19 +113,15 @@ class Scheduler:
         while self.running:
             self.running.popitem()[1].stop()
 
-    def _shares_queue(self, contact: str, other: str | None) -> bool:
-        return other is None or queue_of(self._log, contact) == queue_of(self._log, other)
-
     def _next_turn(self, only: str | None) -> OpenTurn | None:
         """Moves waiting items into their threads, until a turn is open that is not running."""
         log = self._log
         while True:
             for contact, opened in log.state.turns.items():
-                if contact not in self.running and self._shares_queue(contact, only):
+                if contact not in self.running and only in (None, contact):
                     return opened
-            busy = {queue_of(log, contact) for contact in log.state.turns}
-            free = (item for item in log.state.waiting if queue_of(log, item["contact"]) not in busy)
-            item = next((item for item in free if self._shares_queue(item["contact"], only)), None)
+            free = (item for item in log.state.waiting if item["contact"] not in log.state.turns)
+            item = next((item for item in free if only in (None, item["contact"])), None)
             if item is None:
                 return None
             log.commit(copy_of(item))

@@ -31,7 +31,7 @@ class Welcome(Shape):
     contacts: list[Contact]
     bubble_cap: int
     parallel: bool | None = None
-    """Present if each contact has its own queue, so that several turns may run at once."""
+    """Always true: each contact has its own queue, so several turns may run at once."""
     player: str | None = None
     """On a hosted bridge, the player who owns this slot."""
     retry: bool | None = None

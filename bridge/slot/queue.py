@@ -8,11 +8,6 @@ _MOST_WAITING = 1024
 """This also counts the events and posts that start no turn."""
 
 
-def queue_of(log: SlotLog, contact: str) -> str:
-    """Returns the name of a contact's queue. Unless turns are parallel, all contacts share one."""
-    return contact if log.runtime.config.turns.parallel else ""
-
-
 def enqueue(log: SlotLog, item: Item) -> str:
     """Commits the item, as waiting if its queue is busy, and returns its group. The scheduler starts what is due."""
     entry = placed(log, item)
@@ -24,8 +19,7 @@ def enqueue(log: SlotLog, item: Item) -> str:
 
 def placed(log: SlotLog, item: Item) -> Item | Queued:
     """Returns the entry that adds the item to its thread, or to its queue if that is busy."""
-    busy = [*log.state.turns, *(other["contact"] for other in log.state.waiting)]
-    if queue_of(log, item["contact"]) not in {queue_of(log, contact) for contact in busy}:
+    if item["contact"] not in {*log.state.turns, *(other["contact"] for other in log.state.waiting)}:
         return item
     queued = Queued(kind="queued", item=item)
     return queued | {"game_time": item["game_time"]} if "game_time" in item else queued

@@ -29,13 +29,8 @@ async def vendor():
 
 
 @pytest.fixture
-def parallel():
-    return False
-
-
-@pytest.fixture
-async def bridge(vendor, tmp_path, parallel):
-    config = vendor.config(contacts={"ada": {"name": "Ada"}}, turns={"parallel": parallel})
+async def bridge(vendor, tmp_path):
+    config = vendor.config(contacts={"ada": {"name": "Ada"}})
     async with Bridge(config, {"DEEPSEEK_API_KEY": vendor.key}, tmp_path / "data", host="127.0.0.1", port=0) as bridge:
         yield bridge
 
@@ -215,7 +210,6 @@ def test_the_language_follows_the_locale():
     assert list(map(Words("en").allows, ["Ｙ", "好", "いいえ", "", "maybe"])) == [True, True, False, None, None]
 
 
-@pytest.mark.parametrize("parallel", [True])
 async def test_another_threads_confirmation_and_reply_leave_this_thread_free(screen, bridge, vendor):
     vented = []
     vendor.script("[CMD:Vent()]", says(["你好你好", asyncio.Event()]), "Vented.")

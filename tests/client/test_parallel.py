@@ -24,7 +24,7 @@ async def vendor():
 
 @pytest.fixture
 async def bridge(vendor, tmp_path):
-    config = vendor.config(turns={"parallel": True}, contacts={name: {"name": name} for name in CONTACTS})
+    config = vendor.config(contacts={name: {"name": name} for name in CONTACTS})
     async with Bridge(config, vendor.env, tmp_path, port=0) as bridge:
         yield bridge
 

@@ -62,7 +62,7 @@ async def test_kills_at_random_moments_lose_no_acknowledged_word_and_repeat_no_c
     players = [Player(f"slot{number}", doors) for number in range(4)]
     kills = 1000 if full else 12
     for left in range(kills, -1, -1):
-        process, _pipe, url = victim.start(stage.data, parallel=left % 3 > 0)
+        process, _pipe, url = victim.start(stage.data)
         try:
             await asyncio.gather(*(player.come_back(stage, url) for player in players))
             if not left:

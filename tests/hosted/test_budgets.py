@@ -213,7 +213,7 @@ async def test_a_request_that_is_cancelled_in_the_queue_costs_nothing(stage, hos
     assert await spent(stage, "bo") == 0
 
 
-PARALLEL = {"turns": {"parallel": True}, "contacts": {name: {} for name in "abcdef"}}
+PARALLEL = {"contacts": {name: {} for name in "abcdef"}}
 
 
 async def test_parallel_threads_pass_a_budget_by_one_turn_at_most(stage, host):

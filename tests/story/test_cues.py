@@ -85,7 +85,6 @@ async def test_a_password_opens_rules_secrets_and_waiting_messages_in_the_same_t
         PASSWORD | {"contact": "ferryman"},
         SORRY,
         contacts={"ferryman": {"secrets": [{"text": "The boat is by the mill.", "when": when}]}},
-        turns={"parallel": True},
         hello={"commands": [spec("Ferry", when=when, hidden_until_available=True)]},
     )
     await game.ok("post", text="A bell rings.", when=when)

@@ -143,7 +143,7 @@ async def test_a_cancel_or_a_failure_ends_the_whole_turn_and_a_save_keeps_its_sp
 
 
 async def test_a_group_runs_on_through_a_retry_in_a_parallel_thread(stage):
-    await stage.start(contacts=CAST, turns={"parallel": True})
+    await stage.start(contacts=CAST)
     game, go_on = await stage.join(), asyncio.Event()
     stage.vendor.script("One.", says(["Tw", go_on, "o."]), "Private.", "Private again.", "Three.")
     ok = await game.ok("say", text="Count", contact="crew", to=["ada", "bo", "cy"])

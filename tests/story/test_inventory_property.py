@@ -2,8 +2,7 @@
 
 Steps do not wait for the bridge to come to rest, so saves, loads and crashes land in mid-reply and mid-command.
 One thread is a group, whose members repeat each other's calls and must not hear of another's secret or thread.
-Odd seeds play with parallel threads. A seed fixes the dice but not the timing: a failure prints its steps, and may take
-a few runs to come back.
+A seed fixes the dice but not the timing: a failure prints its steps, and may take a few runs to come back.
 
     BRIDGE_SEEDS=500 pytest tests/story/test_inventory_property.py      # or a range: BRIDGE_SEEDS=17-18
 """
@@ -53,7 +52,6 @@ class Play:
             provider=provider,
             contacts={each: {"secrets": story.secrets(each)} for each in ("default", *MEMBERS)}
             | {"crew": {"members": MEMBERS}},
-            turns={"parallel": seed % 2 == 1},
             tablet={"bubble_cap": rng.choice([4, 50])},
         )
         self.folders = (folder / str(number) for number in range(1000))

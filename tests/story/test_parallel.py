@@ -1,4 +1,4 @@
-"""With `[turns] parallel`, one character never waits for another, and they still share one world."""
+"""One character never waits for another, and they still share one world."""
 
 import asyncio
 
@@ -23,7 +23,7 @@ PRIZE = """
 
 @pytest.fixture
 async def stage(stage):
-    await stage.start(turns={"parallel": True}, contacts={"ada": {}})
+    await stage.start(contacts={"ada": {}})
     return stage
 
 
@@ -143,8 +143,7 @@ async def test_a_save_with_two_replies_under_way_loads_each_as_it_stood(stage):
     assert statuses(reply_to(game, nova)) == ["unknown"]
 
 
-@pytest.mark.parametrize("parallel", [False, True])
-async def test_each_contact_keeps_its_versions_and_the_world_keeps_its_order(stage, parallel):
+async def test_each_contact_keeps_its_versions_and_the_world_keeps_its_order(stage):
     counter = """
         from bridge import Context, command
 
@@ -153,7 +152,7 @@ async def test_each_contact_keeps_its_versions_and_the_world_keeps_its_order(sta
             "Notes a word."
             ctx.set_fact("last", word)
     """
-    await stage.start(turns={"parallel": parallel}, commands=[stage.pack(counter)])
+    await stage.start(commands=[stage.pack(counter)])
     game = await stage.join()
     stage.vendor.script(*(f"{word}. [CMD:Note({word})]" for word in ("N1", "A1", "N2", "A2")))
     await game.ask("n")

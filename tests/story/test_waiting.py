@@ -47,8 +47,7 @@ async def test_it_can_be_withdrawn_and_their_number_is_limited(stage):
     assert await texts(game) == [] and not stage.vendor.requests
 
 
-@pytest.mark.parametrize("parallel", [False, True])
-async def test_retry_and_branch_steps_neither_repeat_nor_lose_one_that_a_pack_sent(stage, parallel):
+async def test_retry_and_branch_steps_neither_repeat_nor_lose_one_that_a_pack_sent(stage):
     pack = stage.pack('''
         from bridge import Context, command
 
@@ -60,7 +59,7 @@ async def test_retry_and_branch_steps_neither_repeat_nor_lose_one_that_a_pack_se
             ctx.post("Morning.", when={"hour": {">=": 6}})
             ctx.post("Noon.", when={"hour": 12})
     ''')
-    await stage.start(commands=[pack], contacts={"ada": {}}, turns={"parallel": parallel})
+    await stage.start(commands=[pack], contacts={"ada": {}})
     game = await stage.join()
     stage.vendor.script(calls(("Promise", {})), says("One."), says("Two."))
     await game.ask("write")

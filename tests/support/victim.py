@@ -24,11 +24,9 @@ class Doorman(Provider):
         yield End("stop")
 
 
-def _serve(data_dir, parent, parallel):
+def _serve(data_dir, parent):
     async def main():
-        bridge = Bridge(
-            Config(provider="doorman", contacts={"ada": {}}, turns={"parallel": parallel}), {}, data_dir, port=0
-        )
+        bridge = Bridge(Config(provider="doorman", contacts={"ada": {}}), {}, data_dir, port=0)
         bridge.runtime.providers.add(Doorman("doorman", ProviderConfig(command_format="tag")))
         async with bridge:
             parent.send(bridge.url)
@@ -37,13 +35,13 @@ def _serve(data_dir, parent, parallel):
     asyncio.run(main())
 
 
-def start(data_dir, parallel=False):
+def start(data_dir):
     """The process, a pipe to hold on to, and its address."""
     context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
     if sys.platform != "win32":
         context.set_forkserver_preload(["bridge.server", "bridge.storage.schema", "filelock"])
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(data_dir, theirs, parallel), daemon=True)
+    process = context.Process(target=_serve, args=(data_dir, theirs), daemon=True)
     process.start()
     theirs.close()
     return process, ours, ours.recv()

@@ -89,12 +89,6 @@ def bridge_url(config, tmp_path_factory):
         yield url
 
 
-@pytest.fixture(scope="session")
-def parallel_url(config, tmp_path_factory):
-    with serving(config + "turns.parallel = true", tmp_path_factory.mktemp("parallel")) as url:
-        yield url
-
-
 @pytest.fixture
 def no_retry_url(config, tmp_path):
     with serving(config + "tablet.retry = false", tmp_path) as url:

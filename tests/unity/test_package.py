@@ -9,7 +9,6 @@ from tests.unity.builds import HERE
 BRIDGES = {
     "LanguageTests": "translated_url",
     "LocalModelTests": "local_url",
-    "ParallelTests": "parallel_url",
     "NoRetryTests": "no_retry_url",
     "SuggestionTests": "suggesting_url",
 }

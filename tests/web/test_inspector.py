@@ -323,7 +323,7 @@ async def test_by_keyboard_on_a_phone_rules_are_tried_and_each_trial_passes_as_a
 async def test_threads_branches_reloads_and_a_restart(stage, start, tabs, monkeypatch):
     monkeypatch.setattr(reload, "SETTLE_MS", 50)
     path, pack = stage.folder / "bridge.toml", stage.pack("")
-    toml = f"commands = ['{pack}']\nturns.parallel = true\ncontacts.bo = {{}}\ntables.people.columns = 'name,job'\n"
+    toml = f"commands = ['{pack}']\ncontacts.bo = {{}}\ntables.people.columns = 'name,job'\n"
     path.write_text(toml)
     url = await start(watch=path, **read_config(path).model_dump(exclude_unset=True))
     game, slow = await stage.join(commands=[spec("Ring")]), asyncio.Event()

@@ -178,8 +178,7 @@ class ScreenConsole:
                 event.current_buffer.reset()
                 self._typed.put_nowait(None)
             elif self._tablet.turns() and self._client.connected:
-                contact = self._tablet.contact if self._client.parallel else None
-                self._background(self._showing_errors(self._client.cancel(contact=contact)))
+                self._background(self._showing_errors(self._client.cancel(contact=self._tablet.contact)))
             elif event.current_buffer.text:
                 event.current_buffer.reset()
             else:

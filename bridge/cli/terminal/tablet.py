@@ -67,19 +67,16 @@ class Tablet:
 
     def turns(self) -> list[OpenTurn]:
         """Returns the turns that the player's next message would wait for."""
-        return [turn for turn in self.client.turns if self._shares_queue(turn.contact)]
+        return [turn for turn in self.client.turns if turn.contact == self.contact]
 
     def to_confirm(self) -> CommandPart | None:
         """Returns the call that holds up this thread until the player answers."""
-        return next((part for contact, part in self._confirmations() if self._shares_queue(contact)), None)
+        return next((part for contact, part in self._confirmations() if contact == self.contact), None)
 
     def waiting_elsewhere(self) -> list[Line]:
         """Returns a line for each other thread that waits for the player's answer."""
-        contacts = dict.fromkeys(contact for contact, _ in self._confirmations() if not self._shares_queue(contact))
+        contacts = dict.fromkeys(contact for contact, _ in self._confirmations() if contact != self.contact)
         return [Line("bad", self.words("asks_elsewhere", name=self.name(each), id=each)) for each in contacts]
-
-    def _shares_queue(self, contact: str) -> bool:
-        return contact == self.contact or not self.client.parallel
 
     def _confirmations(self) -> list[tuple[str, CommandPart]]:
         parts = ((bubble.contact, part) for bubble in self.client.bubbles for part in bubble.parts or [])

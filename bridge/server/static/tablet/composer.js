@@ -146,14 +146,10 @@ export function createComposer(tablet, onsend) {
 
   /** Says that an open confirmation is why this thread's messages are waiting. */
   function heldBanner() {
-    const asker = view.turnAhead(contact)?.contact;
-    if (!view.isAsking(asker) || (asker === contact && view.waitingOf(contact).length === 0)) return null;
-    function show() {
-      tablet.choose(asker);
-      document.querySelector(".bubbles .question button")?.focus();
-    }
-    const words = t("held", { name: contactName(view, asker) });
-    return item("held", [asker, words], () => h("div", { class: "held" }, h("span", {}, words), h("button", { onclick: show }, t("show"))));
+    if (!view.isAsking(contact) || view.waitingOf(contact).length === 0) return null;
+    const show = () => document.querySelector(".bubbles .question button")?.focus();
+    const words = t("held", { name: contactName(view, contact) });
+    return item("held", [contact, words], () => h("div", { class: "held" }, h("span", {}, words), h("button", { onclick: show }, t("show"))));
   }
 
   /** A suggestion cannot be sent again while it is waiting or being answered. */

@@ -11,7 +11,6 @@ export class View {
     this.seq = 0;
     /** The player's id on a hosted bridge, and otherwise null. */
     this.player = null;
-    this.parallel = false;
     this.suggestions = 0;
     this.canRetry = this.canEdit = true;
     this.bubbleCap = Infinity;
@@ -35,11 +34,6 @@ export class View {
     return [...this.waiting.values()].filter((line) => line.contact === contact);
   }
 
-  /** The running turn that a new message to this contact would wait for. */
-  turnAhead(contact) {
-    return this.parallel ? this.running.get(contact) : [...this.running.values()][0];
-  }
-
   /** Whether this contact's turn is waiting for the player to confirm a command. */
   isAsking(contact) {
     const reply = this.running.has(contact) && this.bubbles.get(`${this.running.get(contact).turn}.r`);
@@ -56,7 +50,6 @@ export class View {
     switch (frame.type) {
       case "welcome":
         this.player = frame.player ?? null;
-        this.parallel = Boolean(frame.parallel);
         this.suggestions = frame.suggestions ?? 0;
         this.canRetry = frame.retry !== false;
         this.canEdit = frame.edit !== false;
@@ -110,7 +103,7 @@ export class View {
     const line = this.waiting.get(id);
     if (!line) return;
     // The `ok` of a repeated request may be for a turn that ended while the link was down.
-    if (this.bubbles.has(turn) || !this.turnAhead(line.contact)) this.waiting.delete(id);
+    if (this.bubbles.has(turn) || !this.running.has(line.contact)) this.waiting.delete(id);
     else this.waiting.set(id, { ...line, saved: true });
   }
 

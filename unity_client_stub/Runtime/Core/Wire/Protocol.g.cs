@@ -1635,7 +1635,7 @@ namespace TabletBridge.Frames
         public List<ProviderInfo> Providers;
         public List<Contact> Contacts;
         public int BubbleCap;
-        /// <summary>Present if each contact has its own queue, so that several turns may run at once.</summary>
+        /// <summary>Always true: each contact has its own queue, so several turns may run at once.</summary>
         public bool? Parallel;
         /// <summary>On a hosted bridge, the player who owns this slot.</summary>
         public string Player;
