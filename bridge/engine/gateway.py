@@ -23,12 +23,8 @@ CORRECTION_TOKENS = 300
 
 @dataclass(frozen=True, slots=True)
 class Completion:
-    deltas: list[Delta]
+    text: str
     end: End
-
-    @property
-    def text(self) -> str:
-        return "".join(delta.text for delta in self.deltas)
 
     def whole_text(self) -> str:
         if self.end.finish == "length":
@@ -63,7 +59,7 @@ class ModelGateway:
             raise BridgeError("filtered", f"The content filter of {provider.name} stopped the reply.")
         if reply:
             reply.usage.update(end.usage)
-        return Completion([item for item in items if isinstance(item, Delta)], end)
+        return Completion("".join(item.text for item in items if isinstance(item, Delta)), end)
 
     async def answer(
         self, provider: Provider, prompt: Prompt, schema: AnswerSchema, purpose: str, reply: ReplyContext | None = None

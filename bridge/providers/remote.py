@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-import math
 import re
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from time import monotonic
@@ -183,17 +182,16 @@ class RemoteProvider(Provider):
             raise Fault("provider_timeout", "") from None
 
         content, reader = response.content, EventReader(self._note_progress)
-        watch = _Deadline(deadline, self._stall_s, lambda: content.set_exception(TimeoutError()))
         broken, room = None, ReplyLimit(_cap(body) or self.config.max_reply_tokens)
         try:
             while True:
                 try:
-                    data = await content.readany()
+                    async with asyncio.timeout(deadline - monotonic()) as limit:
+                        data = await content.readany()
                 except sdk.errors:
-                    broken = Fault("provider_timeout" if watch.expired else "stream_cut", "the connection broke")
+                    broken = Fault("provider_timeout" if limit.expired() else "stream_cut", "the connection broke")
                     data = sdk.unread(response)
                 if delta := reader.feed(data) if data else reader.flush():
-                    watch.deadline = math.inf  # Time spent by the consumer does not count as the vendor's silence.
                     busy_since = monotonic()
                     for part in room.take(delta):
                         if monotonic() - busy_since > SLICE_PAUSE_S:
@@ -202,13 +200,12 @@ class RemoteProvider(Provider):
                         yield part
                     if room.passed:
                         break
-                    watch.deadline = monotonic() + self._stall_s
+                    deadline = monotonic() + self._stall_s  # The consumer's time is not the vendor's silence.
                 if broken or not data or (reader.done and not reader.finish):
                     break
                 if reader.finish:
-                    watch.shorten(CLOSE_WAIT_S if reader.done else USAGE_WAIT_S)
+                    deadline = min(deadline, monotonic() + (CLOSE_WAIT_S if reader.done else USAGE_WAIT_S))
         finally:
-            watch.stop()
             response.release()  # The connection returns to the pool if it was read to its end, and is closed otherwise.
         if room.passed:
             log.warning("%s went far past the length that it was allowed, so its reply was cut.", self.name)
@@ -257,39 +254,6 @@ class RemoteProvider(Provider):
         if re.search("not support tools|requires --jinja|support tool use", detail):  # Ollama, llama.cpp, OpenRouter.
             text += ' For a model with no tool calls, set command_format = "tag".'
         return ProviderError(code, f"{self.name} {text}", fault.retry_after)
-
-
-class _Deadline:
-    """A deadline that is cheap to move. Its one timer reads `deadline` only when it fires, and then
-    re-arms itself.
-    """
-
-    def __init__(self, deadline: float, period: float, expire: Callable[[], None]) -> None:
-        self.deadline = deadline
-        self.expired = False
-        self._period = period
-        self._expire = expire
-        self._arm()
-
-    def shorten(self, seconds: float) -> None:
-        self._period = min(self._period, seconds)
-        self.deadline = min(self.deadline, monotonic() + seconds)
-        self.stop()
-        self._arm()
-
-    def stop(self) -> None:
-        self._timer.cancel()
-
-    def _arm(self) -> None:
-        delay = min(self.deadline - monotonic(), self._period)
-        self._timer = asyncio.get_running_loop().call_later(delay, self._check)
-
-    def _check(self) -> None:
-        if monotonic() < self.deadline:
-            self._arm()
-        else:
-            self.expired = True
-            self._expire()
 
 
 def _cap(body: dict[str, Any]) -> int:

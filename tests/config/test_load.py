@@ -66,6 +66,7 @@ def test_a_pasted_endpoint_becomes_its_base(loaded):
         ('system_prompt = """\n[tablet]\nbubble_cap = 1\n"""\n[tablet]\nbubble_cap = 1', 6, "equal to 2"),
         ("\nproviders.deepseek = { temperature = 9 }", 2, "providers.deepseek.temperature"),
         ("[providers.deepseek]\nmax_messages = true", 2, "should be a number"),
+        ("[turns]\nparallel = false", 2, "Delete this line"),
         ("[context]\non_switch = 'drop'", 2, "'keep', 'clear' or 'separate'"),
         ("\nprovider = 'deepsek'", 2, "Did you mean deepseek?"),
         ("\nfallback = ['doubao', 'mine']", 2, "needs a [providers.NAME] section"),

@@ -183,7 +183,8 @@ async def test_the_player_is_told_what_went_wrong_and_what_holds_up_a_single_que
     await tablet.press("Submit")
     await tablet.ends_with(["ai streaming", "confirm: Please confirm Order name Alex Allow Don't allow"])
 
-    await tablet.press("Ada")
+    await tablet.box.fill("Hurry")
+    await tablet.box.press("Enter")
     await expect(page.locator(".held")).to_contain_text("Assistant is waiting for you to confirm.")
     await tablet.press("Show")
     await expect(tablet.button("Allow")).to_be_focused()

@@ -94,7 +94,7 @@ class FillJob:
             self._check_head()
             if answer.end.finish == "length":  # Told to write less, it would leave rows out.
                 raise BridgeError("truncated", f"The answer passed providers.{provider.name}.max_reply_tokens.")
-            operations = fill_prompt.read_answer(answer.deltas, state)
+            operations = fill_prompt.read_answer(answer.text, state)
             check(operations)
             try:
                 return await self.commit(operations, source | {"provider": provider.name})

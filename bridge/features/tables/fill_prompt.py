@@ -1,7 +1,7 @@
 """Builds the requests that only fill tables, and reads their answers.
 
 They ask for JSON whatever the provider's `command_format`. That takes one request, and an empty list clearly says
-"nothing to change", whereas silence could be a failure. Answers are read in every format.
+"nothing to change", whereas silence could be a failure. Tags are read too.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -16,7 +16,6 @@ from bridge.features.tables import prompt_text
 from bridge.features.tables.apply import ContactTables, Operation
 from bridge.features.tables.commands import normalise_call, operation_of, specs_for
 from bridge.prompt.answers import BadAnswer
-from bridge.providers.types import Delta
 from bridge.storage.schema import InThread
 
 _ANSWER_BYTES = 1 << 20
@@ -45,17 +44,12 @@ def system_prompt(task: str, state: ContactTables) -> str:
     return "\n".join([task, "Tables:", prompt_text.describe(state.tables), how, *forms, nothing])
 
 
-def read_answer(deltas: Iterable[Delta], state: ContactTables) -> list[Operation]:
+def read_answer(text: str, state: ContactTables) -> list[Operation]:
     """Returns an answer's table operations, and accepts no other call. Raises `BadAnswer`."""
     from bridge.decoding.reply import ReplyDecoder
 
     decoder, registry = ReplyDecoder("json", _ANSWER_BYTES), Registry(specs_for(state.tables))
-    pieces, text = [], ""
-    for delta in deltas:
-        decoder.feed_tools(delta.tools or [])
-        pieces += decoder.feed(delta.text)
-        text += delta.text
-    calls = [piece for piece in final([*pieces, *decoder.finish(True)]) if isinstance(piece, Call)]
+    calls = [piece for piece in final([*decoder.feed(text), *decoder.finish(True)]) if isinstance(piece, Call)]
     if not calls and not _says_nothing_changes(text):
         raise BadAnswer('The answer holds no {"operations": [...]}.')
     operations = []
