@@ -8,9 +8,9 @@ from pydantic import AfterValidator, Field
 
 from bridge.config.hosted import BudgetConfig, HostedConfig
 from bridge.config.section import Positive, Seconds, Section, with_feature_keys
-from bridge.protocol.shapes import Name
 
 CommandFormat = Literal["tool", "tag", "json"]
+Name = Annotated[str, Field(min_length=1, max_length=128)]
 OnSwitch = Literal["keep", "clear", "separate"]
 
 
