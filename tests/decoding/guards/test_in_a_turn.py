@@ -144,8 +144,7 @@ async def test_a_provider_that_has_once_left_out_the_opener_never_runs_such_a_ca
     await game.ask("Hi")
     await game.ask("And?")
     ok = await game.ok("say", text="Well?")
-    while "Maybe" not in deltas(game):
-        await game.frame("bubble.delta")
+    await game.until(lambda: "Maybe" in deltas(game))
     rest.set()
     await game.ended(ok)
     assert (game.last["text"], game.calls, parts(game.last, "command")) == ("All is calm.", [], [])
