@@ -59,7 +59,5 @@ def send(outbox: Outbox, frame: dict[str, Any], send: Any = Outbox.send) -> None
 if __name__ == "__main__":
     Journal.first_ok, recall.rank, Outbox.send = first_ok, rank, send
     recall.Recall.find = timed(recall.Recall.find, "entries and prompt", None)
-    sdk.Sdk.post = timed(sdk.Sdk.post, "entries and prompt", None)
-    transport = sdk._Transport
-    transport.handle_async_request = timed(transport.handle_async_request, "openai SDK", "aiohttp and the stand-in")
+    sdk.Sdk._request = timed(sdk.Sdk._request, "entries and prompt", "the SDK and the stand-in")
     sys.exit(main())

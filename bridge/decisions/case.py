@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bridge.commands.schemas import Schema
 from bridge.prompt import notes
 from bridge.prompt.assembly import Draft, measure
 from bridge.prompt.exchange import Exchange, RenderOptions
@@ -46,6 +47,10 @@ def few_shot(
         if measure(prompt) <= bound or not (lines or shown):
             return prompt
         lines, shown = lines[1:], shown if lines else shown[:-2]
+
+
+def closed_object(**members: Schema) -> Schema:
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
 
 
 def game_lines(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from bridge.commands.registry import Registry
 from bridge.commands.schemas import Schema
 from bridge.commands.teaching import tool_schemas
 from bridge.commands.values import dump
-from bridge.decisions.case import Case, few_shot, game_lines
+from bridge.decisions.case import Case, closed_object, few_shot, game_lines
 from bridge.prompt import notes
 from bridge.prompt.answers import BadAnswer, json_in
 from bridge.prompt.assembly import Draft
@@ -94,9 +94,10 @@ def read(answer: str, commands: Registry) -> list[Call]:
 
 def _schema(commands: Registry) -> Schema:
     """It fixes names and types, but no values: a server that forces an allowed value turns door 42 into door 4."""
-    calls = [_object(name={"const": each.name}, arguments=_arguments(each.parameters)) for each in commands.specs]
-    listed = {"type": "array", "minItems": 1, "items": {"anyOf": [*calls, _object(name={"const": _TALK["name"]})]}}
-    return _object(meaning={"type": "string"}, character_should={"type": "string"}, calls=listed)
+    calls = [closed_object(name={"const": one.name}, arguments=_arguments(one.parameters)) for one in commands.specs]
+    calls.append(closed_object(name={"const": _TALK["name"]}))
+    listed = {"type": "array", "minItems": 1, "items": {"anyOf": calls}}
+    return closed_object(meaning={"type": "string"}, character_should={"type": "string"}, calls=listed)
 
 
 def _arguments(root: Schema) -> Schema:
@@ -106,8 +107,5 @@ def _arguments(root: Schema) -> Schema:
 
     members = {name: typed(member) for name, member in properties(root, root).items()}
     required = [name for name in root.get("required", ()) if name in members]
-    return _object(**members) | {"required": required, "additionalProperties": bool(root.get("additionalProperties"))}
-
-
-def _object(**members: Schema) -> Schema:
-    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
+    is_open = bool(root.get("additionalProperties"))
+    return closed_object(**members) | {"required": required, "additionalProperties": is_open}

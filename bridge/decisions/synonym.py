@@ -7,10 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from bridge.commands.coerce import branches, properties
-from bridge.commands.registry import name_key
+from bridge.commands.coerce import branches, listed, properties
 from bridge.commands.values import dump
-from bridge.decisions.case import few_shot
+from bridge.decisions.case import closed_object, few_shot
 from bridge.prompt.answers import BadAnswer, json_in
 from bridge.protocol.shapes import CommandSpec
 from bridge.providers.types import Message, Prompt
@@ -27,18 +26,17 @@ _CASES = [("beer", _DRINKS, "ale"), ("wine", _DRINKS, None), ("attic", _PLACES, 
 def unlisted(spec: CommandSpec, args: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
     """Yields each argument whose word is not in its list, with that list. A number has no other name."""
     for name, member in properties(spec.parameters, spec.parameters).items():
-        listed = (value for each in branches(member, spec.parameters) for value in each.get("enum", ()))
-        values, word = [value for value in listed if isinstance(value, str)], args.get(name)
+        options = (value for each in branches(member, spec.parameters) for value in each.get("enum", ()))
+        values, word = [value for value in options if isinstance(value, str)], args.get(name)
         is_word = isinstance(word, str) and 0 < len(word) <= _WORD_CHARS and not any(map(str.isnumeric, word))
-        if values and is_word and name_key(str(word)) not in map(name_key, values):
+        if values and is_word and not listed(word, values):
             yield name, values
 
 
 def prompt(word: str, values: list[str], bound: int) -> Prompt:
-    examples = [(_case(each, listed), dump({"same": same})) for each, listed, same in _CASES]
-    schema = {"type": "object", "properties": {"same": {"enum": [*values, None]}}, "required": ["same"]}
+    examples = [(_case(each, options), dump({"same": same})) for each, options, same in _CASES]
     asked = few_shot([Message("system", _TASK)], examples, [], [], _case(word, values), bound)
-    return replace(asked, schema=schema | {"additionalProperties": False})
+    return replace(asked, schema=closed_object(same={"enum": [*values, None]}))
 
 
 def read(answer: str, values: list[str]) -> str | None:

@@ -44,8 +44,7 @@ class Decider:
         calls, declined = [], []
         for call in picked[: reply.log.runtime.config.limits.calls_per_reply]:
             if spec := own.successor(call.name):  # No persona has rules about the bridge's own commands.
-                if not isinstance(bind(own, call), Bound):
-                    call = await self._with_listed_values(provider, spec, call)
+                call = await self._with_listed_values(provider, spec, call)
                 args = typed.args if isinstance(typed := bind(own, call), Bound) else call.args
                 prompt = judge.prompt(draft, case, judge.action(spec, args), bound)
                 if act := judge.refusal(await self._ask(provider, prompt, "judge")):

@@ -1,21 +1,15 @@
 """Loads the openai SDK in the background, shares it between providers, and picks the proxy for each address."""
 
 import asyncio
-import contextlib
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from bridge import launch
 from bridge.protocol.hosts import is_loopback, is_unspecified
 from bridge.providers.faults import Fault
-from bridge.providers.tokens import count_text
 
 if TYPE_CHECKING:
     from bridge.providers.sdk import Sdk
-
-_SWITCH_S = 0.0005
 
 
 class SdkLoader:
@@ -26,47 +20,29 @@ class SdkLoader:
 
     def start(self) -> "asyncio.Future[Sdk]":
         if self._loading is None:
-            self._loading = asyncio.get_running_loop().run_in_executor(None, self._load)
+            self._loading = asyncio.get_running_loop().run_in_executor(None, _load)
         return self._loading
 
-    async def sdk(self) -> "Sdk":
+    async def post(self, url: str, key: str, body: bytes) -> AsyncGenerator[bytes, None]:
         # Without the shield, one cancelled turn would cancel the loading for everybody.
-        return await asyncio.shield(self.start())
+        sdk = await asyncio.shield(self.start())
+        if url not in self._routes:
+            self._routes[url] = proxy_for(url, self._env)
+        return sdk.post(url, self._routes[url], key, body)
 
     async def close(self) -> None:
         loading = self._loading
         if loading and loading.done() and not loading.cancelled() and not loading.exception():
             await loading.result().close()
 
-    def _load(self) -> "Sdk":
-        try:
-            with contextlib.nullcontext() if "bridge.providers.sdk" in sys.modules else _first_load():
-                from bridge.providers.sdk import Sdk
 
-                return Sdk(self._route)
-        except (ImportError, OSError) as error:  # The install is broken, or SSL_CERT_FILE names no certificate.
-            raise Fault("provider_unreachable", f"the HTTP client did not load ({error})") from None
-
-    def _route(self, url: str) -> str | None:
-        if url not in self._routes:
-            self._routes[url] = proxy_for(url, self._env)
-        return self._routes[url]
-
-
-@contextlib.contextmanager
-def _first_load() -> Iterator[None]:
-    # After each system call, the event loop waits this interval to get the GIL back from a busy thread.
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_S)
+def _load() -> "Sdk":
     try:
-        with launch.importing():
-            yield
-            # These are also left out of the launch, and would otherwise slow down the first turn.
-            import bridge.decoding.guards.chain  # noqa: F401
+        from bridge.providers.sdk import Sdk
 
-            count_text("")
-    finally:
-        sys.setswitchinterval(usual)
+        return Sdk()
+    except (ImportError, OSError) as error:  # The install is broken, or SSL_CERT_FILE names no certificate.
+        raise Fault("provider_unreachable", f"the HTTP client did not load ({error})") from None
 
 
 def proxy_for(url: str, env: Mapping[str, str]) -> str | None:

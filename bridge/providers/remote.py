@@ -79,7 +79,7 @@ class RemoteProvider(Provider):
     async def warm(self) -> None:
         if self.ready:
             with suppress(Fault):  # The first request reports it.
-                await self._loader.sdk()
+                await asyncio.shield(self._loader.start())
 
     def stream(self, prompt: Prompt) -> AsyncGenerator[Delta | End, None]:
         # The profile is taken now. Another reply could raise the cap after a budget has reserved the lower one.
@@ -89,9 +89,9 @@ class RemoteProvider(Provider):
     async def reachable(self) -> bool:
         """Sends an empty request, which costs nothing. Any answer will do, even a refusal."""
         try:
-            sdk = await self._loader.sdk()
-            async with asyncio.timeout(network.CHECK_S):
-                (await sdk.post(self._url, self._key, b"{}")).release()
+            chunks = await self._loader.post(self._url, self._key, b"{}")
+            async with aclosing(chunks), asyncio.timeout(network.CHECK_S):
+                await anext(chunks, b"")
         except TimeoutError:
             return False
         except Fault as fault:
@@ -173,24 +173,16 @@ class RemoteProvider(Provider):
 
     async def _send(self, body: dict[str, Any]) -> AsyncGenerator[Delta | End, None]:
         """Streams one HTTP request, which ends with an `End` or raises `Fault`."""
-        sdk = await self._loader.sdk()
-        deadline = monotonic() + self._stall_s
-        try:
-            async with asyncio.timeout(self._stall_s):
-                response = await sdk.post(self._url, self._key, encode(body))
-        except TimeoutError:
-            raise Fault("provider_timeout", "") from None
-
-        content, reader = response.content, EventReader(self._note_progress)
+        chunks = await self._loader.post(self._url, self._key, encode(body))
+        deadline, reader = monotonic() + self._stall_s, EventReader(self._note_progress)
         broken, room = None, ReplyLimit(_cap(body) or self.config.max_reply_tokens)
-        try:
+        async with aclosing(chunks):
             while True:
                 try:
-                    async with asyncio.timeout(deadline - monotonic()) as limit:
-                        data = await content.readany()
-                except sdk.errors:
-                    broken = Fault("provider_timeout" if limit.expired() else "stream_cut", "the connection broke")
-                    data = sdk.unread(response)
+                    async with asyncio.timeout(deadline - monotonic()):
+                        data = await anext(chunks, b"")
+                except (Fault, TimeoutError) as error:
+                    broken, data = error if isinstance(error, Fault) else Fault("provider_timeout", ""), b""
                 if delta := reader.feed(data) if data else reader.flush():
                     busy_since = monotonic()
                     for part in room.take(delta):
@@ -201,12 +193,10 @@ class RemoteProvider(Provider):
                     if room.passed:
                         break
                     deadline = monotonic() + self._stall_s  # The consumer's time is not the vendor's silence.
-                if broken or not data or (reader.done and not reader.finish):
+                if not data or (reader.done and not reader.finish):
                     break
                 if reader.finish:
                     deadline = min(deadline, monotonic() + (CLOSE_WAIT_S if reader.done else USAGE_WAIT_S))
-        finally:
-            response.release()  # The connection returns to the pool if it was read to its end, and is closed otherwise.
         if room.passed:
             log.warning("%s went far past the length that it was allowed, so its reply was cut.", self.name)
             reader.finish = "length"

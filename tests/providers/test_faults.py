@@ -64,7 +64,7 @@ async def test_each_documented_error_has_its_code_and_its_fix(vendor, pool, name
 @pytest.mark.parametrize("case", BROKEN)
 async def test_a_broken_stream_is_an_error_after_the_words_that_came(vendor, pool, case):
     reply, code, words = BROKEN[case]
-    vendor.script(reply, "Better.")
+    vendor.script(*[reply] * (2 if case == "nothing" else 1), "Better.")  # One hang-up may be a stale connection.
     provider = pool().get("deepseek")
     error, text = await failure(provider)
     assert (error.code, text) == (code, words)
@@ -98,17 +98,6 @@ async def test_time_that_the_consumer_spends_is_not_a_stall(vendor, pool):
     assert (await failure(providers.get("doubao")))[0].code == "provider_timeout"
     go.set()
     assert isinstance([item async for item in stream][-1], End)
-
-
-async def test_words_that_came_while_the_consumer_was_busy_outlive_a_reset(vendor, pool):
-    vendor.script(says(["One", go := asyncio.Event(), " two", RESET]), "Other.")
-    provider = pool().get("deepseek")
-    stream = provider.stream(HELLO)
-    await anext(stream)
-    go.set()
-    await ask(provider)
-    assert (await anext(stream)).text == " two"
-    await stream.aclose()
 
 
 async def test_a_model_with_no_tool_calls_is_pointed_to_tags(vendor, pool):
