@@ -7,14 +7,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from bridge import launch
 from bridge.cli import main
-
-with launch.serving():
-    from bridge.features.memory import recall
-    from bridge.providers import sdk
-    from bridge.server.outbox import Outbox
-    from bridge.storage.journal import Journal
+from bridge.features.memory import recall
+from bridge.providers import sdk
+from bridge.server.outbox import Outbox
+from bridge.storage.journal import Journal
 
 marks: list[tuple[str, float]] = []
 """Each names the stretch that ends at it."""

@@ -1,13 +1,12 @@
 """The `tablet-bridge` command. Each subcommand is a module with `add_arguments` and `run`, imported only when named."""
 
 import argparse
-import contextlib
 import importlib
 import io
 import os
 import sys
 
-from bridge import installed, launch
+from bridge import installed
 from bridge.errors import BridgeError
 
 SUBCOMMANDS = {
@@ -48,9 +47,8 @@ def main(argv: list[str] | None = None) -> int:
     for name, summary in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if argv[:1] == [name]:
-            with launch.serving() if name in ("serve", "demo") else contextlib.nullcontext():
-                of_features = installed.modules(f"cli_{name}") if name in installed.SUBCOMMANDS else ()
-                module = of_features[0] if of_features else importlib.import_module(f"bridge.cli.{name}")
+            of_features = installed.modules(f"cli_{name}") if name in installed.SUBCOMMANDS else ()
+            module = of_features[0] if of_features else importlib.import_module(f"bridge.cli.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(argv)

@@ -4,7 +4,7 @@ from typing import Annotated, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from bridge import installed, launch
+from bridge import installed
 
 Positive = Annotated[int, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -13,7 +13,7 @@ S = TypeVar("S", bound="Section")
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=launch.read_docstrings)
+    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
 
     def view(self, settings: type[S]) -> S:
         """Returns this section, typed as the keys that one feature adds to it."""

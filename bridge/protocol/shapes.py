@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bridge import launch
 from bridge.protocol.conditions import Condition
 
 Name = Annotated[str, Field(min_length=1, max_length=128)]
@@ -16,9 +15,7 @@ TurnStatus = Literal["done", "cancelled", "error", "truncated", "filtered", "ste
 
 class Shape(BaseModel):
     # Schemas are built on first use, so that a launch pays only for the frames it meets.
-    model_config = ConfigDict(
-        extra="ignore", strict=True, defer_build=True, use_attribute_docstrings=launch.read_docstrings
-    )
+    model_config = ConfigDict(extra="ignore", strict=True, defer_build=True, use_attribute_docstrings=True)
 
 
 def frames_in(module: dict[str, Any]) -> dict[str, type[Shape]]:

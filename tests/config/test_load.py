@@ -35,6 +35,10 @@ def test_with_no_path_the_working_folder_is_used(tmp_path, monkeypatch):
     assert load(None).config.provider == "doubao"
 
 
+def test_a_line_that_asks_for_parallel_threads_still_loads(loaded):
+    assert loaded("[turns]\nparallel = true").config.turns == Config().turns
+
+
 def test_a_config_that_was_asked_for_must_exist(tmp_path):
     with pytest.raises(BridgeError, match="no such file"):
         load(tmp_path / "bridge.toml")

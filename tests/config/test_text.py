@@ -43,9 +43,19 @@ def test_utf8_that_looks_like_something_else_is_still_utf8(text):
         "a\n你好，世界朋友。".encode()[:-2] + b"\xff",
         'a\nname = "王磊"'.encode("gbk"),
         'a\nsystem_prompt = "You’re Oda. Don’t tell."'.encode("cp1252"),
+        "Name;Code\n老王;007".encode("gbk"),
+        "KEY=1\n# 密钥".encode("gbk"),
         b"A=1\n" + "B=2\r\n".encode("utf-16-le"),
     ],
-    ids=["western", "damaged utf-8", "a name that may be Korean", "curly quotes", "appended by PowerShell"],
+    ids=[
+        "western",
+        "damaged utf-8",
+        "a name that may be Korean",
+        "curly quotes",
+        "a CSV",
+        "a .env",
+        "appended by PowerShell",
+    ],
 )
 def test_text_that_could_be_misread_is_refused_with_its_line(data):
     with pytest.raises(BridgeError, match=r"^f:2: .*as UTF-8") as caught:

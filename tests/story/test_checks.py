@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.game import DOOR, GIVE, statuses
-from tests.support.picks import picks
+from tests.support.picks import REDACTING_PACK, picks
 from tests.support.vendor import calls, fails
 
 GUARDED = {**GIVE, "only_if_asked": True}
@@ -44,14 +44,7 @@ async def test_an_event_asks_for_nothing(stage):
 
 
 async def test_the_check_passes_through_hooks(stage):
-    pack = stage.pack("""
-        from bridge import hook
-
-        @hook("before_request")
-        def redact(messages):
-            for message in messages:
-                message["content"] = message["content"].replace("555-0100", "a number")
-    """)
+    pack = stage.pack(REDACTING_PACK)
     await stage.start(commands=[pack])
     game = await stage.join(commands=[GUARDED])
     stage.vendor.script(GEM, WANTED, "Here.")

@@ -9,7 +9,7 @@ from bridge.decisions import judge, pick
 from bridge.protocol.shapes import CommandSpec
 from bridge.providers.profiles import is_hosted
 from tests.support.game import DOOR, GIVE, statuses
-from tests.support.picks import picks
+from tests.support.picks import REDACTING_PACK, picks
 from tests.support.vendor import calls, fails
 
 PERSONA = "You are Hale. You never open door 9."
@@ -154,14 +154,7 @@ async def test_the_judge_sees_facts_events_and_earlier_words_and_a_player_can_fo
 
 
 async def test_a_hook_changes_every_request_before_any_call_runs(stage):
-    pack = stage.pack("""
-        from bridge import hook
-
-        @hook("before_request")
-        def redact(messages):
-            for message in messages:
-                message["content"] = message["content"].replace("555-0100", "a number")
-    """)
+    pack = stage.pack(REDACTING_PACK)
     own = stage.vendor.section("compatible", "unknown", decides_first=True)
     await stage.start(provider="own", providers={"own": own}, commands=[pack])
     game = await stage.join(commands=[DOOR])

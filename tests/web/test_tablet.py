@@ -162,7 +162,7 @@ async def test_a_form_keeps_what_is_typed_and_folds_to_one_line(stage, tabs):
     await tablet.looks_the_same_after_a_reload()
 
 
-async def test_the_player_is_told_what_went_wrong_and_what_holds_up_a_single_queue(stage, tabs):
+async def test_the_player_is_told_what_went_wrong_and_which_answer_a_form_refuses(stage, tabs):
     draft = {"required": ["name"], "command": "Order"}
     tablet = await opened(
         stage, tabs, fallback=["doubao"], draft=draft, contacts={"default": {}, "ada": {"name": "Ada"}}
