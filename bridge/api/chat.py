@@ -56,7 +56,7 @@ async def retry(context: RequestContext, frame: requests.Retry) -> Ok:
             raise _turned_off("tablet.edit")
         check_length(log.runtime, frame.text)
         text = await apply_input_hooks(log, frame.text, slot.catalog.scope(said["contact"]))
-    if not tablet.retry and text.split() == said["text"].split():
+    if not tablet.retry and retries.same_words(text, said["text"]):
         raise _turned_off("tablet.retry")
     return {"turn": await retries.retry(log, slot.scheduler, slot.features, said, text, frame.id)}
 

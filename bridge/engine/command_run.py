@@ -86,7 +86,7 @@ class CommandRun:
         self.children: list[CommandRun] = []
         self.feature: Feature | None = None
         """The feature whose built-in command this is."""
-        self.repeat_of: Mapping[str, Any] | None = None
+        self.repeat_of: dict[str, Any] | None = None
         """The outcome of the call that this one repeats. It gets that outcome, and does not run."""
         self.by_designer = False
         """Whether the config chose it and not the model. The player must then confirm it."""
@@ -127,10 +127,10 @@ class CommandRun:
         self.conclude(verdict | {"rule": rule} if rule else verdict)
 
     def answer_repeat(self, first: Mapping[str, Any]) -> None:
-        logger.info("%s did not run again in slot %r: its turn has run it already", self.spec.name, self._turn.log.name)
+        logger.info("%s did not run again in slot %r: it has run for this message", self.spec.name, self._turn.log.name)
         if self.commit_with:
             self._turn.write(*self.commit_with)
-        verdict = cast(Verdict, pick(first, "status", "value", "error", "code", "no_memory"))
+        verdict = cast(Verdict, pick(first, "status", "value", "error", "code", "no_memory", "first", "ran_with"))
         # Memory holds the first outcome already, and would take a second one for a second act.
         self.conclude(verdict | {"repeat": True, "memory_text": ""})
 

@@ -1,6 +1,7 @@
 """Decides a reply's calls before the character speaks, for a provider that writes none into its replies."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from bridge.commands.binding import Bound, bind
@@ -25,7 +26,15 @@ logger = logging.getLogger(__name__)
 
 
 class Decider:
-    def __init__(self, reply: ReplyContext, catalog: CommandCatalog, models: ModelGateway) -> None:
+    def __init__(
+        self,
+        reply: ReplyContext,
+        catalog: CommandCatalog,
+        models: ModelGateway,
+        is_done: Callable[[CommandSpec], bool] = lambda spec: False,
+    ) -> None:
+        self._is_done = is_done
+        """Whether an earlier version of the reply has run a command. It is too late to refuse that."""
         self._declined: list[str] = []
         """What the player wanted and the character will not do, in words."""
         self._reply = reply
@@ -43,7 +52,8 @@ class Decider:
         picked = pick.read(await self._ask(provider, pick.prompt(draft, case, bound), "pick"), commands)
         calls, declined = [], []
         for call in picked[: reply.log.runtime.config.limits.calls_per_reply]:
-            if spec := own.successor(call.name):  # No persona has rules about the bridge's own commands.
+            # No persona has rules about the bridge's own commands.
+            if (spec := own.successor(call.name)) and not self._is_done(spec):
                 call = await self._with_listed_values(provider, spec, call)
                 args = typed.args if isinstance(typed := bind(own, call), Bound) else call.args
                 prompt = judge.prompt(draft, case, judge.action(spec, args), bound)

@@ -5,10 +5,9 @@ from typing import Any
 
 from bridge.commands.binding import Bound, bind
 from bridge.commands.call import Call, Refusal
+from bridge.commands.effects import Effect, Effects, same_call
 from bridge.commands.registry import Registry, name_key
-from bridge.commands.repeats import Repeats, same_call
 from bridge.commands.rules import broken_rule
-from bridge.commands.tally import Tally
 from bridge.engine.command_run import CommandRun, CommandServices
 from bridge.engine.feature import Feature
 from bridge.engine.reply import ReplyContext
@@ -20,7 +19,7 @@ from bridge.storage.schema import AnyEntry, Verdict
 
 
 class Dispatcher:
-    def __init__(self, turn: ReplyContext, services: CommandServices, repeats: Repeats) -> None:
+    def __init__(self, turn: ReplyContext, services: CommandServices, effects: Effects) -> None:
         self.runs: dict[str, CommandRun] = {}
         self.earlier_runs: list[CommandRun] = []
         """The calls of the turn's earlier replies."""
@@ -28,7 +27,7 @@ class Dispatcher:
         self._services = services
         self._catalog = services.catalog
         self._runtime = turn.log.runtime
-        self._repeats = repeats
+        self.effects = effects
         self._current: list[CommandRun] = []
         """The calls of the response that is being read."""
         self._held: list[CommandRun] = []
@@ -40,7 +39,7 @@ class Dispatcher:
         """Whether the response being read has made one call more than `limits.same_call` times."""
         return self._most_alike > self._runtime.config.limits.same_call
 
-    def submit(self, call: Call, tally: Tally, *, too_many: bool = False) -> str:
+    def submit(self, call: Call, *, too_many: bool = False) -> str:
         """Returns the id of the call, or of an earlier one that it merely repeats in another format."""
         for feature in self._services.features:
             call = feature.normalise(self._turn.speaker, call)
@@ -48,54 +47,47 @@ class Dispatcher:
         if too_many:
             most = self._runtime.config.limits.calls_per_reply
             bound = Refusal("too_many_calls", f"A reply may hold {most} calls. This one and the rest did not run.")
-        call_id = new_id()
-        if isinstance(bound, Bound) and (twin := tally.twin(call.via, bound.spec.name, bound.args, call_id)):
+        if isinstance(bound, Bound) and (twin := self.effects.twin(bound.spec, bound.args, call.via)):
             self._turn.guards.append("twin_call")
             return twin
-        self._admit(self._open(call_id, call, bound))
-        return call_id
+        self._admit(run := self._open(call, bound))
+        return run.id
 
     async def run_for_designer(self, call: Call, commit_with: Sequence[AnyEntry]) -> Verdict:
         """Runs a command that the config chose, which need not be one of the contact's."""
         commands = self._catalog.unlocked(self._catalog.everything(), self._turn.speaker)
-        run = self._open(new_id(), call, bind(commands, call))
+        run = self._open(call, bind(commands, call))
         run.by_designer, run.commit_with = True, commit_with
         self._admit(run)
         return (await self.drain(whole=True))[0]
 
     def submit_for(self, parent: CommandRun, call: Call) -> CommandRun:
         """Starts a Python command's call to the game."""
-        run = self._open(new_id(), call, bind(Registry(self._services.clients.game_specs()), call), parent)
+        run = self._open(call, bind(Registry(self._services.clients.game_specs()), call), parent)
         if run.result is None:
             run.start(list(parent.children))
         parent.children.append(run)
         return run
 
     def runs_of(self, spec: CommandSpec) -> int:
-        """Counts the runs of a command in this turn, its retries and edits included. A failed run is not counted."""
+        """Counts the runs of a command in this turn, its retries included. A failed run is not counted."""
         key = name_key(spec.name)
         runs = (*self.earlier_runs, *self.runs.values())
         sent = (run for run in runs if run.was_sent and name_key(run.spec.name) == key)
         now = sum(run.result is None or run.result["status"] != "failed" for run in sent)
-        return now + self._repeats.ran_in_earlier_versions(spec)
+        return now + self.effects.runs_in_retries(spec)
 
     def settle(self, call: str, verdict: Verdict) -> None:
-        self._repeats.settle(call, verdict)
+        self.effects.settle(call, verdict)
 
-    def retract(self) -> Tally:
-        """Cancels the unsent calls of this response so far, which has turned out to be reasoning.
-
-        Returns a tally of the others, since the answer that follows usually makes them again.
-        """
-        tally = Tally()
+    def retract(self) -> None:
+        """Cancels the unsent calls of this response so far, which has turned out to be reasoning."""
         kept = [run for run in self._current if run.was_sent or (run.result and run.result.get("repeat"))]
         for run in self._current:
-            if run in kept:
-                tally.twin("thought", run.spec.name, run.asked, run.id)
-            else:
+            if run not in kept:
                 run.conclude({"status": "cancelled"})
+        self.effects.retract([run.id for run in kept])
         self._current, self._held, self._most_alike = kept, [], 0
-        return tally
 
     async def drain(self, *, whole: bool) -> list[Verdict]:
         """Waits for the results of one response's calls. Held and built-in calls run only if it came `whole`."""
@@ -113,7 +105,7 @@ class Dispatcher:
             )
         for run in runs:
             await run.over.wait()
-        self._repeats.next_request()
+        self.effects.next_response()
         return [run.result for run in runs if run.result]
 
     def halt(self) -> None:
@@ -121,9 +113,6 @@ class Dispatcher:
             run.halt()
 
     def _admit(self, run: CommandRun) -> None:
-        if run.result is None and not run.spec.repeatable:
-            alike = sum(same_call(run.spec, run.asked, other.spec.name, other.asked) for other in self._current)
-            self._most_alike = max(self._most_alike, alike + 1)
         self._current.append(run)
         if run.result is None and self._most_alike > 1:
             self._held.append(run)
@@ -156,9 +145,9 @@ class Dispatcher:
             for run, outcome in zip(valid, outcomes, strict=True):
                 run.conclude(verdict_of(outcome, no_memory=run.spec.no_memory))
 
-    def _open(self, call_id: str, call: Call, bound: Bound | Refusal, parent: CommandRun | None = None) -> CommandRun:
+    def _open(self, call: Call, bound: Bound | Refusal, parent: CommandRun | None = None) -> CommandRun:
         """Logs a call, and refuses it at once if its name or arguments do not fit."""
-        turn = self._turn
+        turn, call_id = self._turn, new_id()
         if isinstance(bound, Bound):
             spec, args = bound.spec, bound.args
         else:
@@ -177,17 +166,24 @@ class Dispatcher:
                 entry["show"] = "hidden"
         if isinstance(bound, Refusal):
             entry["unreadable"] = True
-        # A pack's calls are the designer's code, and a look-up has no effect, so neither counts as a repeat.
-        elif not (parent or (run.feature and run.feature.read_only)):
-            speaker = turn.place.get("speaker")
-            first = self._repeats.add(call_id, spec, args, built_in=run.feature is not None, speaker=speaker)
-            run.repeat_of = first.outcome_for(speaker) if first else None
-            if first and self._repeats.is_current(first):
-                entry["show"] = "hidden"
+        elif not parent and self._record(run, call.via):  # A pack's calls are the designer's code, and never repeats.
+            entry["show"] = "hidden"
         turn.write(entry)
         if isinstance(bound, Refusal):
             run.stop("refused", bound.code, bound.message, self._rule_that_hides(call.name))
         return run
+
+    def _record(self, run: CommandRun, via: str) -> bool:
+        """Adds a call to the message's effects. Returns whether it repeats one that its bubble shows already."""
+        effect = Effect(run.id, run.spec.name, run.args, speaker=self._turn.place.get("speaker"), formats={via})
+        effect.built_in, effect.read_only = bool(run.feature), bool(run.feature and run.feature.read_only)
+        self.effects.add(run.spec, effect)
+        self._most_alike = max(self._most_alike, 0 if run.spec.repeatable else effect.count)
+        if first := effect.first:
+            run.repeat_of = {**first.outcome_for(effect.speaker), "first": first.call}
+            if not same_call(run.spec, run.args, first):
+                run.repeat_of["ran_with"] = first.args
+        return bool(first) and self.effects.is_shown(effect)
 
     def _rule_that_hides(self, name: str) -> dict[str, Any] | None:
         """The model is told that a hidden command does not exist. Its designer needs the real cause."""

@@ -8,12 +8,15 @@ _EMPTY_RETRIES = 2
 
 
 def has_untrue_words(entries: list[InThread]) -> bool:
-    """Returns whether a reply still shows words that came with a call which then failed or was refused."""
+    """Returns whether a reply still shows words that came with a call which was then not carried out."""
     entries = without_untrue_words(entries)
     response = entries[calling_response(entries)]
     calls = {entry["call"] for entry in response if entry["kind"] == "call" and "by" not in entry}
     results = (entry for entry in entries if entry["kind"] == "result" and entry["call"] in calls)
-    undone = any(each["status"] in ("failed", "refused") and each.get("code") != "looping" for each in results)
+    undone = any(
+        "ran_with" in each or (each["status"] in ("failed", "refused") and each.get("code") != "looping")
+        for each in results
+    )
     return undone and any(entry["kind"] == "text" and not entry.get("reasoning") for entry in response)
 
 
@@ -36,7 +39,7 @@ class FollowUp:
         if cut:
             self.status = "truncated"
         going = self.status == "done"
-        news = any(result["status"] != "ok" or "value" in result for result in results)
+        news = any(result["status"] != "ok" or "value" in result or "ran_with" in result for result in results)
         self.is_needed, self._leaked = going and (tools or news), going and leaked
         self._new_calls = going and any(not result.get("repeat") for result in results)
         self._has_words |= words

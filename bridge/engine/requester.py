@@ -42,7 +42,7 @@ class Requester:
         self._windows = windows
         self._models = models
         self._features = features
-        self._decider = Decider(reply, catalog, models)
+        self._decider = Decider(reply, catalog, models, dispatcher.effects.is_done)
         self._answered = False
         self._most_room: int | None = None
         """It is set once a provider has found a request too long."""

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import groupby
 
 from bridge.commands.call import Call
-from bridge.commands.tally import Tally
 from bridge.decoding.pieces import Form, Piece, Reasoning, Retract, Stop, Text
 from bridge.engine.catalog import CommandCatalog
 from bridge.engine.dispatch import Dispatcher
@@ -76,7 +75,6 @@ class Response:
         self._stop: Stop | None = None
         self._counts = _Counts()
         self._held: list[Piece] | None = [] if reply.log.runtime.packs.hooks.has("after_request") else None
-        self._tally = Tally()
         self._calls: list[str] = []
         self._reasoning: list[str] = []
 
@@ -243,7 +241,7 @@ class Response:
         elif isinstance(piece, Retract):
             self.has_words = False
             self._reply.guards.append("retract")
-            self._tally = self._dispatcher.retract()
+            self._dispatcher.retract()
             await self._pass_to_features(piece)
             await self._words.finish()
             self._reply.write(schema.Retract(kind="retract", **self._reply.place))
@@ -262,7 +260,7 @@ class Response:
         self.leaked |= call.via == "markup" and self._provider.config.command_format == "tool"
         most = self._reply.log.runtime.config.limits.calls_per_reply
         if len(self._calls) <= most:  # One refusal stands for all the calls past the limit.
-            self._calls.append(self._dispatcher.submit(call, self._tally, too_many=len(self._calls) == most))
+            self._calls.append(self._dispatcher.submit(call, too_many=len(self._calls) == most))
         if call.tool:
             tool = call.tool
             self.tools.append({"id": tool.id, "name": tool.name, "arguments": tool.arguments, "call": self._calls[-1]})

@@ -18,10 +18,7 @@ from bridge.slot.queue import enqueue
 from bridge.storage import queries, schema
 from bridge.storage.entries import extended, new_id, pick
 from bridge.storage.schema import CallStage, Did, Entry, Result, Stage, Verdict
-from bridge.storage.state import WRITES
-
-MODEL_FIELDS = ("status", "value", "error", "memory_text", "no_memory")
-"""The fields of a result that a model may be told."""
+from bridge.storage.state import MODEL_FIELDS, WRITES
 
 
 class WaitingCall(Protocol):

@@ -1,19 +1,19 @@
 """Answers a player's message again, and steps between the versions that this makes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import takewhile
 
-from bridge.commands.repeats import DONE, Repeats, Run, Version
+from bridge.commands.effects import Effect, Effects
 from bridge.engine.feature import Feature
 from bridge.engine.scheduler import Scheduler
 from bridge.errors import BridgeError
-from bridge.slot.branches import survivors, switch_branch
+from bridge.slot.branches import commit_switch, plan_switch
 from bridge.slot.log import SlotLog
 from bridge.storage import queries
-from bridge.storage.entries import ROOT, group_of, new_id, turn_of
+from bridge.storage.entries import ROOT, calls_in, group_of, new_id, turn_of
 from bridge.storage.index import Index
-from bridge.storage.schema import Did, Say
+from bridge.storage.paths import Path
+from bridge.storage.schema import Say
 from bridge.storage.state import Family
 
 _MOST_FAMILIES = 16
@@ -42,20 +42,21 @@ async def retry(
     """Returns the id of the new turn."""
     contact, group = said["contact"], new_id()
     scheduler.cancel_queue(contact)
-    head, families = log.journal.head, log.state.families.get(contact, [])
+    families = log.state.families.get(contact, [])
     family = _family_of(families, said["group"]) or [{"group": said["group"], "tip": ROOT}]
-    grown: Family = [*_left_at(family, said["group"], head), {"group": group, "tip": ROOT}]
-    families = [*(each for each in families if each is not family), grown[-_MOST_VERSIONS:]][-_MOST_FAMILIES:]
     first = said.get("retries", family[0]["group"])
-    again = Say(kind="say", contact=contact, group=group, text=text, request=request, retries=first)
+    again = Say(kind="say", contact=contact, group=group, text=text, request=request)
+    again |= {"retries": first, "replaces": said["group"]}
     if "to" in said:
         again["to"] = said["to"]
-    groups = {first, *(version["group"] for version in family)}
-    versions = await log.journal.read(partial(_versions, head=head, said=said, groups=groups))
+    effects = await log.journal.read(partial(_effects, head=log.journal.head, again=again, family=family))
+    switch = await plan_switch(log, contact, said["parent"], scheduler.cancel_queue)
     entries = [entry for feature in features for entry in feature.retrying(said, again)]
-    await switch_branch(log, contact, said["parent"], families)
+    grown: Family = [*_left_at(family, said["group"], log.journal.head), {"group": group, "tip": ROOT}]
+    others = (each for each in families if each is not family)
+    commit_switch(log, switch, [*others, grown[-_MOST_VERSIONS:]][-_MOST_FAMILIES:])
     log.commit(*entries, again)
-    scheduler.expect_retry(group, Repeats(versions))
+    scheduler.expect_retry(group, effects)
     return group
 
 
@@ -66,9 +67,13 @@ async def step_to_version(log: SlotLog, scheduler: Scheduler, bubble: str, to: i
     if to >= max(len(family), 1):
         raise BridgeError("unknown_branch", f"That bubble has {max(len(family), 1)} version(s), counted from 0.")
     if family and family[to]["group"] != said["group"]:
-        scheduler.cancel_queue(contact)
+        switch = await plan_switch(log, contact, family[to]["tip"], scheduler.cancel_queue)
         left = _left_at(family, said["group"], log.journal.head)
-        await switch_branch(log, contact, family[to]["tip"], [left if each is family else each for each in families])
+        commit_switch(log, switch, [left if each is family else each for each in families])
+
+
+def same_words(one: str, other: str) -> bool:
+    return one.split() == other.split()
 
 
 def _family_of(families: list[Family], group: str) -> Family:
@@ -80,41 +85,29 @@ def _left_at(family: Family, group: str, tip: str) -> Family:
     return [version | {"tip": tip} if version["group"] == group else version for version in family]
 
 
-def _versions(index: Index, head: str, said: Say, groups: set[str]) -> list[Version]:
-    """Returns what the answers to a message have run so far, oldest first. `groups` are its known versions."""
-    found: dict[str, Version] = {}
-    for did in _runs_around(index, head, said):
-        call = next((entry for entry in queries.about_call(index, did["call"]) if entry["kind"] == "call"), None)
-        # An export may lack the branch that made the call. It then counts as this turn's, so that it cannot run twice.
-        group = turn_of(call["group"]) if call else ""
-        if group not in found:
-            entries = [
-                entry for each in queries.groups_of_turn(index, group) for entry in queries.in_group(index, each)
-            ]
-            opener = next((entry for entry in entries if entry["kind"] == "say"), None)
-            if group and not groups & {group, opener and opener.get("retries")}:
-                continue
-            again = {entry["call"] for entry in entries if entry["kind"] == "result" and entry.get("repeat")}
-            calls = (entry for entry in entries if entry["kind"] == "call" and entry["call"] in again)
-            repeated = [Run(entry["call"], entry["name"], entry["args"]) for entry in calls]
-            found[group] = Version((opener or said)["text"], [], repeated)
-        made = call or did
-        run = Run(made["call"], made["name"], made["args"], did, by_pack="by" in made, speaker=made.get("speaker"))
-        found[group].ran.append(run)
-    return list(found.values())
+def _effects(index: Index, head: str, again: Say, family: Family) -> Effects:
+    """Returns what has run for the words of a new version, and for those that the edit which brought them replaced."""
+    path, says = index.path(head), [*queries.versions(index, again["retries"], (v["group"] for v in family)), again]
+    places = {say["group"]: at for at, say in enumerate(says)}
+
+    def since_edit(at: int) -> tuple[list[Effect], int]:
+        """Returns the effects of one version's words since an edit brought them, and the version that was edited."""
+        words = says[at]["text"]
+        while at >= 0 and same_words(says[at]["text"], words):
+            start, at = at, min(places.get(says[at].get("replaces", ""), at), at - 1)
+        turns = (say["group"] for say in says[start:] if same_words(say["text"], words))
+        return _effects_of(index, path, turns), at
+
+    retried, edited = since_edit(len(says) - 1)
+    return Effects(retried, since_edit(edited)[0] if edited >= 0 else ())
 
 
-def _runs_around(index: Index, head: str, said: Say) -> list[Did]:
-    """Returns the runs of this version, and those carried over from other branches since the previous message."""
-    path, contact, at = index.path(head), said["contact"], index.position(said["id"])
-    earlier = queries.backward(index, path, contact, ("did", "say"), before=at)
-    later = queries.backward(index, path, contact, ("did",), after=at)
-    rows = [*takewhile(lambda row: row["kind"] == "did", earlier), *later]
-    entries = queries.grouped(
-        index, path, {*queries.groups_of_turn(index, said["group"]), *(row["group"] for row in rows)}
-    )
-    dids = [copy for copy in survivors(entries, contact) if copy["kind"] == "did"]
-    late = {did["call"]: did for did in dids if "ran_at" not in did}
-    runs = sorted((did for did in dids if "ran_at" in did), key=lambda did: did["ran_at"])
-    outcomes = (late.get(did["call"], did) for did in runs)
-    return [did for did in outcomes if did["status"] in DONE]
+def _effects_of(index: Index, path: Path, turns: Iterable[str]) -> list[Effect]:
+    groups = (group for turn in turns for group in queries.groups_of_turn(index, turn))
+    calls = calls_in(entry for group in groups for entry in queries.in_group(index, group))
+    runs = (queries.run_of(index, path, call) for call in {each.get("first", call): 0 for call, each in calls.items()})
+    return [
+        Effect(run["call"], run["name"], run.get("asked", run["args"]), run, run.get("speaker"), "by" in run)
+        for run in runs
+        if run
+    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from bridge.commands.repeats import Repeats
+from bridge.commands.effects import Effects
 from bridge.engine.turn import Turn
 from bridge.prompt.notes import UNPROMPTED
 from bridge.providers.base import Provider
@@ -16,7 +16,7 @@ from bridge.storage.state import OpenTurn
 
 class Scheduler:
     def __init__(
-        self, log: SlotLog, make_turn: Callable[[OpenTurn, Repeats], Turn], commit_due: Callable[[], None]
+        self, log: SlotLog, make_turn: Callable[[OpenTurn, Effects], Turn], commit_due: Callable[[], None]
     ) -> None:
         self.running: dict[str, Turn] = {}
         """By contact."""
@@ -24,7 +24,7 @@ class Scheduler:
         self._make_turn = make_turn
         self._commit_due = commit_due
         self._typed_replies: dict[str, Provider] = {}
-        self._repeats: dict[str, Repeats] = {}
+        self._effects: dict[str, Effects] = {}
 
     def advance(self) -> None:
         """Starts every turn that is due."""
@@ -33,7 +33,7 @@ class Scheduler:
         self._commit_due()
         while opened := self._next_turn(None):
             group = opened["group"]
-            turn = self.running[opened["contact"]] = self._make_turn(opened, self._repeats.pop(group, Repeats()))
+            turn = self.running[opened["contact"]] = self._make_turn(opened, self._effects.pop(group, Effects()))
             turn.start(self._ended, self._typed_replies.pop(group, None))
 
     def add_typed_reply(self, contact: str, reply: str, said: str | None = None, speaker: str | None = None) -> str:
@@ -50,9 +50,9 @@ class Scheduler:
         self.advance()
         return group
 
-    def expect_retry(self, turn: str, repeats: Repeats) -> None:
+    def expect_retry(self, turn: str, effects: Effects) -> None:
         """Tells a retry, before it starts, what its earlier versions have run."""
-        self._repeats[turn] = repeats
+        self._effects[turn] = effects
 
     def confirm(self, call: str, allow: bool) -> bool:
         """Returns whether a call was waiting for this answer."""
@@ -80,13 +80,10 @@ class Scheduler:
             self.running.pop(each).end("cancelled")
         while opened := self._next_turn(contact):
             self._typed_replies.pop(opened["group"], None)
-            self._make_turn(opened, Repeats()).end("cancelled")
+            self._make_turn(opened, Effects()).end("cancelled")
 
     def interrupt(self, outcomes: Mapping[str, Verdict]) -> None:
-        """Ends the turns that a save or a shutdown has cut, except the unprompted ones that have said nothing yet.
-
-        No player could send those again, so they stay for the next `advance`, with whatever waits behind them.
-        """
+        """Ends the turns that a save, a shutdown or a failed write has cut. The resumable ones stay for `advance`."""
         log = self._log
         if log.journal.fault:
             return
@@ -98,15 +95,13 @@ class Scheduler:
             else:
                 turn.end("cancelled")
         for opened in [each for each in log.state.turns.values() if "unanswered" not in each]:
-            self._make_turn(opened, Repeats()).end("cancelled", outcomes=outcomes)
-        kept = set(log.state.turns)
+            self._make_turn(opened, Effects()).end("cancelled", outcomes=outcomes)
+        resumable = log.state.resumable()
         for item in list(log.state.waiting):
-            if item["kind"] == "event" and "request" in item:
-                kept.add(item["contact"])
-            elif item["contact"] not in kept:
+            if item["group"] not in resumable:
                 log.commit(copy_of(item))
                 if opened_now := log.state.turns.get(item["contact"]):
-                    self._make_turn(opened_now, Repeats()).end("cancelled")
+                    self._make_turn(opened_now, Effects()).end("cancelled")
 
     def abandon(self) -> None:
         """Stops the running turns without writing, after the disk has failed."""

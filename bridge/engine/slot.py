@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Self, TypeVar
 
-from bridge.commands.repeats import Repeats
+from bridge.commands.effects import Effects
 from bridge.engine.catalog import CommandCatalog
 from bridge.engine.command_run import CommandServices
 from bridge.engine.dispatch import Dispatcher
@@ -98,18 +98,18 @@ class Slot:
         for feature in self.features:
             feature.commit_due()
 
-    def _make_turn(self, opened: OpenTurn, repeats: Repeats) -> Turn:
+    def _make_turn(self, opened: OpenTurn, effects: Effects) -> Turn:
         if event := opened.get("unanswered"):  # It may come from a save, and then starts again with today's provider.
             self.windows.newest[opened["contact"]] = Exchange(opened["group"], [event])
             opened = opened.copy()
             opened.pop("provider", None)
             opened.pop("model", None)
-        make_reply = partial(self._make_reply, repeats)
+        make_reply = partial(self._make_reply, effects)
         wait_for_game, start_due = self.clients.wait_for_game, self.scheduler.advance
         return Turn(self.log, opened, make_reply, self.windows, self.features, wait_for_game, start_due)
 
-    def _make_reply(self, repeats: Repeats, reply: ReplyContext) -> tuple[Dispatcher, Requester]:
-        calls = Dispatcher(reply, self._services, repeats)
+    def _make_reply(self, effects: Effects, reply: ReplyContext) -> tuple[Dispatcher, Requester]:
+        calls = Dispatcher(reply, self._services, effects)
         return calls, Requester(reply, calls, self.catalog, self.windows, self.models, self.features)
 
     async def _next_prompts(self, contact: str, provider: Provider) -> list[Prompt]:
@@ -119,7 +119,7 @@ class Slot:
         for speaker in self.log.contacts[contact].members or [contact]:
             opened = OpenTurn(group="", contact=contact, request="", speaker=speaker)
             reply = ReplyContext(self.log, opened, Exchange("", [said]))
-            prompts += await self._make_reply(Repeats(), reply)[1].preview(provider, past)
+            prompts += await self._make_reply(Effects(), reply)[1].preview(provider, past)
         return prompts
 
     # These implement `LogListener`.
@@ -140,11 +140,8 @@ class Slot:
         for middleware in self._middleware:
             middleware.head_moved(self.log)
 
-    def end_cut_turns(self, outcomes: Mapping[str, Verdict] | None) -> None:
-        if outcomes is None:
-            self.scheduler.cancel_queue(None)
-        else:
-            self.scheduler.interrupt(outcomes)
+    def end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None:
+        self.scheduler.interrupt(outcomes)
 
     def write_failed(self) -> None:
         self.scheduler.abandon()

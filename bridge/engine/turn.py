@@ -16,7 +16,7 @@ from bridge.engine.follow_up import FollowUp, has_untrue_words
 from bridge.engine.reply import Reply, ReplyContext
 from bridge.engine.requester import Requester
 from bridge.engine.response import Response
-from bridge.engine.results import MODEL_FIELDS, result_entry
+from bridge.engine.results import result_entry
 from bridge.engine.windows import ContextWindows
 from bridge.errors import BridgeError
 from bridge.prompt.exchange import Exchange
@@ -25,7 +25,7 @@ from bridge.slot.log import SlotLog
 from bridge.storage import schema
 from bridge.storage.entries import later_group, pick, turn_of
 from bridge.storage.schema import End, Event, Result, Say, TurnStatus, Verdict
-from bridge.storage.state import RAN, WRITES, OpenCall, OpenTurn
+from bridge.storage.state import MODEL_FIELDS, RAN, WRITES, OpenCall, OpenTurn
 
 logger = logging.getLogger(__name__)
 

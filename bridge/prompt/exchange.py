@@ -44,7 +44,7 @@ class RenderOptions:
         return f"{notes.signature(name, args)}: {self.verdict(result)}"
 
     def _chars(self, result: Verdict | None) -> int:
-        forgotten = result and result.get("no_memory") and (not self.fresh or "ran_at" in result)
+        forgotten = result and result.get("no_memory") and (not self.fresh or _is_retold(result))
         return 0 if forgotten else self.result_chars
 
 
@@ -125,6 +125,10 @@ def without_untrue_words(entries: list[InThread]) -> list[InThread]:
     return kept
 
 
+def _is_retold(result: Verdict) -> bool:
+    return "retold" in result or "ran_at" in result
+
+
 def _note(text: str) -> Message:
     return Message("system", notes.note(text))
 
@@ -153,7 +157,7 @@ def _messages(entries: list[InThread], options: RenderOptions) -> Iterator[Messa
             case "post":
                 yield from _post(entry | {"text": notes.abridge(entry["text"], options.text_chars)})
             case "did" if "by" not in entry:
-                lead = "Already done earlier, and still true" if "ran_at" in entry else "Late result"
+                lead = "Already done earlier, and still true" if _is_retold(entry) else "Late result"
                 yield _note(f"{lead}: {options.report(entry['name'], entry['args'], entry)}")
             case "text" if not entry.get("reasoning"):
                 response.append(entry)

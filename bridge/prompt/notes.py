@@ -101,7 +101,7 @@ def in_words(action: str, args: Mapping[str, Any]) -> str:
 
 def deed(name: str, args: Mapping[str, Any], result: Verdict | None, chars: int) -> str:
     """Tells a character of a call that was decided for it."""
-    action = in_words(_WORD_BREAK.sub(" ", name).lower(), args)
+    action = in_words(_WORD_BREAK.sub(" ", name).lower(), result.get("ran_with", args) if result else args)
     if result and result["status"] == "ok":
         value = result.get("value") if chars else None
         return f"You did this: {action}." + ("" if value is None else f" Result: {shorten(plain(value), chars)}")
@@ -113,6 +113,9 @@ def verdict(result: Verdict | None, chars: int) -> str:
     status = result["status"] if result else "unknown"
     said = (result.get("value") if status == "ok" else result.get("error")) if result and chars else None
     detail = "" if said is None else f": {shorten(plain(said), chars)}"
+    if result and "ran_with" in result:
+        ran = f"It has already run for this message, with {signature('', result['ran_with'])}: {status}{detail}"
+        return f"not run. {ran}. Tell the player of that, and call it no more."
     if status == "unknown":
         return f"outcome unknown{detail or '.'} It may have run, so do not call it again unasked."
     if result and result.get("repeat"):

@@ -43,6 +43,7 @@ class CommandPart(TypedDict):
     show: NotRequired[str]
     value: NotRequired[Any]
     error: NotRequired[str]
+    repeat: NotRequired[bool]
 
 
 @final

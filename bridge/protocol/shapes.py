@@ -136,6 +136,8 @@ class CommandPart(Shape):
     """The result, up to 2 KiB for a chip and 16 KiB for a card."""
     error: str | None = None
     """The reason that the game or pack gave for a failure."""
+    repeat: bool | None = None
+    """It did not run again. The other fields are those of the run in an earlier version of the reply."""
 
 
 class Attachment(Shape):

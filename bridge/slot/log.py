@@ -44,8 +44,7 @@ class LogListener(Protocol):
 
     def head_moved(self) -> None: ...
 
-    def end_cut_turns(self, outcomes: Mapping[str, Verdict] | None) -> None:
-        """`outcomes` is None after a failed write, when the clients have been told that every turn is over."""
+    def end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None: ...
 
     def write_failed(self) -> None: ...
 
@@ -138,11 +137,11 @@ class SlotLog:
     def close_cut_turns(self) -> None:
         """Ends, without telling the clients again, the turns that a failed write has cut."""
         if self.has_cut_turns:
-            self._end_cut_turns(None)
+            self._end_cut_turns({})
 
     def begin_change(self) -> None:
         if self.has_cut_turns:
-            self._end_cut_turns(None)
+            self._end_cut_turns({})
             self._send_snapshot("recovered")
 
     @contextlib.asynccontextmanager
@@ -231,7 +230,9 @@ class SlotLog:
     def show(self, view: View, reason: Reason) -> None:
         """Adopts the view of a new head, and sends every client a snapshot."""
         self.state = state = view.state
-        live = [reply_id(turn["group"]) for turn in state.turns.values() if reason != "recovered"]
+        live = [
+            reply_id(turn["group"]) for turn in state.turns.values() if reason != "recovered" or "unanswered" in turn
+        ]
         self.screen = Screen(self.runtime.config.tablet.bubble_cap, branches_of(state.families), view.shown, live)
         self._listener.head_moved()
         self.has_cut_turns = reason == "recovered" and bool(state.turns or state.waiting)
@@ -267,7 +268,7 @@ class SlotLog:
             return Checkpoint(type="checkpoint", checkpoint=self.journal.head + IN_FLIGHT, running=running)
         return Checkpoint(type="checkpoint", checkpoint=self.journal.head)
 
-    def _end_cut_turns(self, outcomes: Mapping[str, Verdict] | None) -> None:
+    def _end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None:
         self.has_cut_turns = self._live = False
         try:
             self._listener.end_cut_turns(outcomes)
@@ -320,8 +321,8 @@ class SlotLog:
         # The fault is cleared only now, so that nothing could write from the state that was lost.
         self.journal.fault = None
         self.state = view.state
-        announced, self._announced = self._announced, {}
-        for opener in announced.values():
+        resumable = view.state.resumable()
+        for opener in [self._announced.pop(group) for group in list(self._announced) if group not in resumable]:
             end = End(
                 kind="end",
                 contact=opener["contact"],

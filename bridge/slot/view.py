@@ -7,7 +7,8 @@ from bridge.protocol import IN_FLIGHT
 from bridge.storage import queries
 from bridge.storage.entries import ROOT, group_of
 from bridge.storage.index import Index
-from bridge.storage.schema import Entry, Verdict
+from bridge.storage.paths import Path
+from bridge.storage.schema import Entry, InTree, Verdict
 from bridge.storage.state import State
 
 
@@ -20,6 +21,11 @@ class View:
     """The entries behind the bubbles on the tablet."""
     outcomes: dict[str, Verdict] = field(default_factory=dict)
     """Results that came after the head, for calls that the game had applied by then."""
+
+    def add(self, entry: InTree) -> None:
+        self.head, self.head_parent = entry["id"], entry["parent"]
+        self.state.apply(entry)
+        self.shown.append(entry)
 
 
 def resolve(index: Index, checkpoint: str) -> str:
@@ -34,16 +40,19 @@ def resolve(index: Index, checkpoint: str) -> str:
     return index.id_at(place[0])
 
 
+def view_along(index: Index, head: str, path: Path, cap: int) -> View:
+    state = queries.state_along(index, path)
+    groups = {group_of(bubble) for contact in state.threads for bubble in queries.bubble_ids(index, path, contact, cap)}
+    return View(head, queries.parent_of(index, head), state, [*queries.grouped(index, path, groups)])
+
+
 def read_view(index: Index, checkpoint: str, cap: int) -> View:
     head = resolve(index, checkpoint)
-    state, path = queries.state_at(index, head), index.path(head)
-    groups = {group_of(bubble) for contact in state.threads for bubble in queries.bubble_ids(index, path, contact, cap)}
-    view = View(head, queries.parent_of(index, head), state)
-    view.shown += queries.grouped(index, path, groups)
+    view = view_along(index, head, index.path(head), cap)
     if not checkpoint.endswith(IN_FLIGHT):
-        for call, open_call in state.calls.items():
+        for call, open_call in view.state.calls.items():
             found = queries.outcome(index, call)
             # A pack had done all its work in the world if this is the checkpoint of its last call to the game.
-            if found and (open_call["stage"] == "game" or found.get("last_call") in state.calls):
+            if found and (open_call["stage"] == "game" or found.get("last_call") in view.state.calls):
                 view.outcomes[call] = found
     return view

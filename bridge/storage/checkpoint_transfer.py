@@ -15,7 +15,8 @@ import orjson
 from bridge.errors import BridgeError
 from bridge.storage import queries
 from bridge.storage.entries import FORMAT, VERSION, check_header, parse, pick
-from bridge.storage.index import Index, Stretches
+from bridge.storage.index import Index
+from bridge.storage.paths import Stretches
 from bridge.storage.schema import Ending, Entry, Node
 
 _MOST_UNPACKED = 16 << 20
@@ -27,7 +28,7 @@ def export_page(index: Index, entry_id: str, after: int, page_bytes: int) -> tup
     tips = [version["tip"] for families in state.families.values() for family in families for version in family]
     reach: Stretches = {}
     for tip in (entry_id, *tips):
-        for chain, last in index.path(tip).items():
+        for chain, last in index.path(tip).stretches.items():
             reach[chain] = max(last, reach.get(chain, 0))
     lines, size, following = [orjson.dumps({"format": FORMAT, "version": VERSION})], 0, None
     for pos, _, body in heapq.merge(*(queries.forward(index, {chain: last}, after) for chain, last in reach.items())):

@@ -8,11 +8,11 @@ stretch, so `earlier` gives, for a chain and a contact, the nearest stretch befo
 
 import functools
 import itertools
+import pathlib
 import sqlite3
 import threading
 from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 
 import orjson
 
@@ -20,10 +20,11 @@ from bridge.storage import passages
 from bridge.storage.entries import ROOT
 from bridge.storage.kinds import kind_of
 from bridge.storage.ledger import Ledger
+from bridge.storage.paths import Path, Rewind, Stretches, is_talk, taken_back_by
 from bridge.storage.schema import Entry, Head, Node
 from bridge.storage.terms import searchable
 
-LAYOUT = 10
+LAYOUT = 11
 """Raise this when the tables or `State` change: older caches are then rebuilt."""
 
 _TABLES = f"""
@@ -31,13 +32,15 @@ BEGIN;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE entries (
     pos INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, chain INTEGER, kind TEXT NOT NULL,
-    contact TEXT, grp TEXT, provider TEXT, call TEXT, body BLOB NOT NULL);
+    contact TEXT, grp TEXT, provider TEXT, call TEXT, retries TEXT, body BLOB NOT NULL);
 CREATE INDEX by_chain ON entries (chain, pos);
 CREATE INDEX by_contact ON entries (contact, chain, pos) WHERE grp IS NOT NULL;
 CREATE INDEX by_group ON entries (grp) WHERE grp IS NOT NULL;
 CREATE INDEX by_call ON entries (call) WHERE call IS NOT NULL;
+CREATE INDEX versions ON entries (retries) WHERE retries IS NOT NULL;
 CREATE INDEX results ON entries (chain, pos) WHERE kind IN ('result', 'did');
 CREATE TABLE chains (chain INTEGER PRIMARY KEY, from_chain INTEGER NOT NULL, from_pos INTEGER NOT NULL);
+CREATE TABLE rewinds (pos INTEGER PRIMARY KEY, chain INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE TABLE earlier (chain INTEGER, contact TEXT, found INTEGER, PRIMARY KEY (chain, contact)) WITHOUT ROWID;
 CREATE TABLE searchable (pos INTEGER PRIMARY KEY, folded TEXT NOT NULL);
 CREATE TABLE lost (id TEXT PRIMARY KEY, pos INTEGER NOT NULL, chain INTEGER NOT NULL) WITHOUT ROWID;
@@ -61,11 +64,10 @@ INSERT INTO earlier SELECT ?1, name, coalesce(
 FROM known WHERE name IS NOT NULL"""
 """Fills `earlier` for a new chain, given the chain and the `pos` that it forks from."""
 
+_COLUMNS = ("contact", "group", "provider", "call", "retries")
+
 Place = tuple[int, int]
 """An entry's `pos` and chain; (0, 0) is the root."""
-
-Stretches = dict[int, int]
-"""A path: for each chain on it, newest first, the last `pos` that belongs to it."""
 
 
 _copying = threading.Lock()
@@ -82,7 +84,7 @@ def _blank() -> sqlite3.Connection:
 
 
 class Index:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: pathlib.Path | None) -> None:
         """Raises `sqlite3.Error` if the file is not a cache of this layout."""
         self.db = sqlite3.connect(path or ":memory:", check_same_thread=False)
         try:
@@ -106,7 +108,7 @@ class Index:
         self.renamed: dict[str, str] = orjson.loads(meta.get("renamed", "{}"))
         """The contact renames that have been applied to its entries."""
         self._newest: tuple[str, Place] | None = None
-        self._last_path: Stretches = {}
+        self._last_path = Path({}, [], set())
         self._passages = passages.Writer(self.db)
 
     def add(self, lines: Iterable[tuple[Entry, bytes]]) -> None:
@@ -149,32 +151,46 @@ class Index:
         found = self.db.execute("SELECT id FROM entries WHERE pos = ?", (pos,)).fetchone()
         return found[0] if found else ROOT
 
-    def path(self, entry_id: str) -> Stretches:
+    def path(self, entry_id: str) -> Path:
+        last, stretches = self._last_path, self._stretches(entry_id)
+        rows = self.db.execute("SELECT pos, chain, body FROM rewinds ORDER BY pos DESC")
+        rewinds = (Rewind(*orjson.loads(body)) for pos, chain, body in rows if pos <= stretches.get(chain, 0))
+        if (newest := list(itertools.islice(rewinds, 1))) != last.rewinds[:1]:
+            newest += rewinds
+            last = Path(stretches, newest, taken_back_by(newest))
+        self._last_path = last._replace(stretches=stretches)
+        return self._last_path
+
+    def rewind(self, stretches: Stretches, contact: str, to: int, pos: int = 0) -> Rewind:
+        """Returns what a `fork` at the end of a path skips. Without `pos`, it is one that is yet to be written."""
+        rows = self.db.execute("SELECT pos, chain, body FROM entries WHERE pos > ? AND +contact = ?", (to, contact))
+        skipped = [at for at, chain, body in rows if at <= stretches.get(chain, 0) and is_talk(orjson.loads(body))]
+        return Rewind(pos or self.count + 1, contact, to, skipped)
+
+    def _stretches(self, entry_id: str) -> Stretches:
         pos, chain = self.place(entry_id) or (0, 0)
         rows = self.db.execute(
             "WITH RECURSIVE up (chain, pos) AS (VALUES (?, ?) UNION ALL "
             "SELECT from_chain, from_pos FROM chains JOIN up USING (chain)) SELECT * FROM up WHERE chain",
             (chain, pos),
         )
-        path: Stretches = {}
+        found: Stretches = {}
+        known = self._last_path.stretches
         for chain, last in rows:
-            path[chain] = last
-            if chain in self._last_path:  # From here to the root the two are the same.
-                path.update(itertools.islice(self._last_path.items(), list(self._last_path).index(chain) + 1, None))
+            found[chain] = last
+            if chain in known:  # From here to the root the two are the same.
+                found.update(itertools.islice(known.items(), list(known).index(chain) + 1, None))
                 break
-        self._last_path = path
-        return path
+        return found
 
     def _add(self, entry: Entry, body: bytes) -> None:
         pos, kind = self.count + 1, entry["kind"]
         chain, fork = self._chain_for(entry, pos) if "parent" in entry else (None, None)
         # Only fields that the kind's schema has checked may be trusted to be text.
         checked = getattr(kind_of(entry).shape, "__annotations__", ())
-        contact, group, provider, call = (
-            entry.get(key) if key in checked else None for key in ("contact", "group", "provider", "call")
-        )
-        row = (pos, entry["id"], chain, kind, contact, group, provider, call, body)
-        if not self.db.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).rowcount:
+        columns = {key: entry.get(key) if key in checked else None for key in _COLUMNS}
+        row = (pos, entry["id"], chain, kind, *columns.values(), body)
+        if not self.db.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).rowcount:
             return  # The line is a duplicate, from a merge of two copies of the log.
         self.count = pos
         if chain:
@@ -186,8 +202,11 @@ class Index:
             for request in (entry["ack"]["id"], *(entry.get("also", ()) if entry["kind"] == "ack" else ())):
                 ok = orjson.dumps({**entry["ack"], "id": request})
                 self.db.execute("INSERT OR IGNORE INTO acks VALUES (?, ?)", (request, ok))
-        if chain and group is not None and "group" in entry:
+        if chain and columns["group"] is not None and "group" in entry:
             self._remember(entry, pos, chain)
+        if entry["kind"] == "fork" and "to" in entry and (to := self.place(entry["to"])):
+            rewind = self.rewind(self._stretches(entry["id"]), entry["contact"], to[0], pos)
+            self.db.execute("INSERT INTO rewinds VALUES (?, ?, ?)", (pos, chain, orjson.dumps(list(rewind))))
         if entry["kind"] == "head":
             place = self.place(entry["to"])
             # If the target was the damaged last entry of a batch, the head moves to the entry before it.

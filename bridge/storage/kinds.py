@@ -19,6 +19,8 @@ class Kind:
     """Changes the parts of the reply's bubble, given those parts and the entry."""
     render: Callable[[Any], str] | None = None
     """Gives the text that stands for the entry when the reply is sent back to a model."""
+    outlasts_retry: Callable[[Any], bool] = lambda entry: False
+    """Whether the entry stays when a retry takes back its contact's conversation. One with no `contact` always does."""
 
     @property
     def name(self) -> str:

@@ -11,9 +11,10 @@ from bridge.errors import BridgeError
 from bridge.protocol.outgoing import CommandPart, Save
 from bridge.storage import passages
 from bridge.storage.entries import ROOT, bubble_of, group_of
-from bridge.storage.index import Index, Stretches
-from bridge.storage.schema import Entry, InThread, Outcome, Result
-from bridge.storage.state import State
+from bridge.storage.index import Index
+from bridge.storage.paths import Path, Stretches
+from bridge.storage.schema import Entry, InThread, InTree, Outcome, Result, Say
+from bridge.storage.state import DONE, RAN, State
 from bridge.storage.terms import all_words, searchable
 
 STATE_EVERY = 512
@@ -64,43 +65,72 @@ def parent_of(index: Index, entry_id: str) -> str:
     return found["parent"] if found and "parent" in found else ROOT
 
 
-def forward(index: Index, path: Stretches, after: int = 0, without: str = "") -> Iterator[tuple[int, int, bytes]]:
-    """Yields the `pos`, chain and line of each entry on a path, oldest first, except those of the kind `without`."""
-    for chain, last in reversed(path.items()):
+def at_positions(index: Index, positions: Iterable[int]) -> list[InTree]:
+    return _bodies(index, "pos IN (SELECT value FROM json_each(?))", orjson.dumps(list(positions)).decode())
+
+
+def versions(index: Index, first: str, known: Iterable[str]) -> list[Say]:
+    """Returns the versions of the message whose first has this group, oldest first, on any branch."""
+    among = "kind = 'say' AND (retries = ? OR grp IN (SELECT value FROM json_each(?)))"
+    found = _bodies(index, among, first, orjson.dumps([first, *known]).decode())
+    return list({say["group"]: say for say in found}.values())
+
+
+def run_of(index: Index, path: Path, call: str) -> dict[str, Any] | None:
+    """Returns a call's lines as one, if it has or may have changed the world. `asked` has the model's arguments."""
+    rows = index.db.execute("SELECT pos, chain, body FROM entries WHERE call = ? ORDER BY pos", (call,))
+    merged: dict[str, Any] = {}
+    ran = False
+    for pos, chain, body in rows:
+        line = orjson.loads(body)
+        if line["kind"] == "call":
+            merged = {**line, "asked": line["args"], **merged}
+        elif path.passes(pos, chain):
+            ran = ran or line["kind"] == "did" or line.get("stage") in RAN
+            merged = {key: value for key, value in merged.items() if key != "error" or "status" not in line} | line
+    return merged if ran and merged.get("status") in DONE else None
+
+
+def forward(index: Index, stretches: Stretches, after: int = 0) -> Iterator[tuple[int, int, bytes]]:
+    """Yields the `pos`, chain and line of each entry on a path, oldest first."""
+    for chain, last in reversed(stretches.items()):
         if last > after:
-            yield from index.db.execute(
-                "SELECT pos, chain, body FROM entries WHERE chain = ? AND pos > ? AND pos <= ? AND kind != ? "
-                "ORDER BY pos",
-                (chain, after, last, without),
-            )
+            query = "SELECT pos, chain, body FROM entries WHERE chain = ? AND pos > ? AND pos <= ? ORDER BY pos"
+            yield from index.db.execute(query, (chain, after, last))
 
 
 def state_at(index: Index, entry_id: str, *, keep: bool = False) -> State:
-    """Returns the state at an entry, replayed from the nearest cached state. With `keep`, it is cached too."""
-    path = index.path(entry_id)
-    state, start, state_bytes = State(), 0, 0
-    for chain, last in path.items():
-        found = index.db.execute(
-            "SELECT pos, body FROM states WHERE pos BETWEEN ?1 AND ?2 AND chain = ?1 ORDER BY pos DESC LIMIT 1",
-            (chain, last),
-        ).fetchone()
-        if found:
-            state, start, state_bytes = State(**orjson.loads(found[1])), found[0], len(found[1])
-            break
-    head = next(iter(path.values()), 0)
+    return state_along(index, index.path(entry_id), keep=keep)
+
+
+def state_along(index: Index, path: Path, *, keep: bool = False) -> State:
+    """Returns the state at a path's end, replayed from the nearest cached state. With `keep`, it is cached too."""
+    start, cached = _cached_state(index, path)
+    state, head = State(**orjson.loads(cached)), next(iter(path.stretches.values()), 0)
     count = size = 0
-    for pos, chain, body in forward(index, path, start):
-        state.apply(orjson.loads(body))
+    for pos, chain, body in forward(index, path.stretches, start):
+        state.apply(orjson.loads(body), taken_back=pos in path.taken_back)
         count, size = count + 1, size + len(body)
-        if size >= state_bytes and (count >= STATE_EVERY or (keep and pos == head)):
-            cached = orjson.dumps(state)
+        due = size >= len(cached) and (count >= STATE_EVERY or (keep and pos == head))
+        if due and _holds_at(path, pos):
+            cached, count, size = orjson.dumps(state), 0, 0
             index.db.execute("INSERT OR IGNORE INTO states VALUES (?, ?, ?)", (pos, chain, cached))
-            count, size, state_bytes = 0, 0, len(cached)
     index.db.commit()
     return state
 
 
-def grouped(index: Index, path: Stretches, groups: Iterable[str]) -> list[InThread]:
+def _cached_state(index: Index, path: Path) -> tuple[int, bytes]:
+    query = "SELECT pos, body FROM states WHERE pos BETWEEN ?1 AND ?2 AND chain = ?1 ORDER BY pos DESC"
+    found = (row for stretch in path.stretches.items() for row in index.db.execute(query, stretch))
+    return next(((pos, body) for pos, body in found if _holds_at(path, pos)), (0, b"{}"))
+
+
+def _holds_at(path: Path, pos: int) -> bool:
+    """Returns whether the state at a position is still true at the path's end, since no later rewind passes it."""
+    return all(each.to >= pos for each in itertools.takewhile(lambda each: each.pos > pos, path.rewinds))
+
+
+def grouped(index: Index, path: Path, groups: Iterable[str]) -> list[InThread]:
     """Returns the entries of these groups that are on the path, oldest first."""
     return [orjson.loads(body) for _, body in sorted(row for group in groups for row in _rows(index, path, group))]
 
@@ -111,33 +141,34 @@ def groups_of_turn(index: Index, turn: str) -> list[str]:
     return [turn, *sorted((group for (group,) in rows), key=lambda group: (len(group), group))]
 
 
-def _rows(index: Index, path: Stretches, group: str) -> list[tuple[int, bytes]]:
+def _rows(index: Index, path: Path, group: str) -> list[tuple[int, bytes]]:
     rows = index.db.execute("SELECT pos, chain, body FROM entries WHERE grp = ? ORDER BY pos", (group,))
-    return [(pos, body) for pos, chain, body in rows if pos <= path.get(chain, 0)]
+    return [(pos, body) for pos, chain, body in rows if path.shows(pos, chain)]
 
 
 def backward(
-    index: Index, path: Stretches, contact: str | None, kinds: tuple[str, ...], before: int = _LAST, after: int = 0
+    index: Index, path: Path, contact: str | None, kinds: tuple[str, ...], before: int = _LAST, after: int = 0
 ) -> Iterator[Row]:
     """Returns the kind, group and provider of a thread's entries of these kinds, newest first."""
     query = (
-        f"SELECT kind, grp, provider FROM entries INDEXED BY {'by_contact' if contact else 'by_chain'} "
+        f"SELECT pos, kind, grp, provider FROM entries INDEXED BY {'by_contact' if contact else 'by_chain'} "
         f"WHERE chain = ? AND pos > ? AND pos <= ? AND grp IS NOT NULL AND kind IN ({', '.join('?' * len(kinds))}) "
         f"{'AND contact = ?' if contact else ''} ORDER BY pos DESC"
     )
-    for chain, last in _stretches_of(index, path, contact) if contact else path.items():
+    for chain, last in _stretches_of(index, path, contact) if contact else path.stretches.items():
         if last <= after:
             return
         values = (chain, after, min(last, before - 1), *kinds, *([contact] if contact else []))
-        for kind, group, provider in index.db.execute(query, values):
-            yield {"kind": kind, "group": group, "provider": provider}
+        for pos, kind, group, provider in index.db.execute(query, values):
+            if pos not in path.taken_back:
+                yield {"kind": kind, "group": group, "provider": provider}
 
 
-def _stretches_of(index: Index, path: Stretches, contact: str) -> Iterator[tuple[int, int]]:
+def _stretches_of(index: Index, path: Path, contact: str) -> Iterator[tuple[int, int]]:
     """Yields the newest stretch of a path, and then those that hold entries of this thread."""
-    chain = next(iter(path), None)
+    chain = next(iter(path.stretches), None)
     while chain:
-        yield chain, path[chain]
+        yield chain, path.stretches[chain]
         rows = index.db.execute("SELECT found FROM earlier WHERE chain = ? AND contact = ?", (chain, contact))
         (chain,) = next(rows, [None])
 
@@ -145,9 +176,9 @@ def _stretches_of(index: Index, path: Stretches, contact: str) -> Iterator[tuple
 def last_command(index: Index, head: str) -> CommandPart | None:
     """Returns the last visible command that succeeded on a path, as a command part. A retry does not take it back."""
     query = "SELECT body FROM entries WHERE chain = ? AND pos <= ? AND kind IN ('result', 'did') ORDER BY pos DESC"
-    for (body,) in (row for stretch in index.path(head).items() for row in index.db.execute(query, stretch)):
+    for (body,) in (row for stretch in index.path(head).stretches.items() for row in index.db.execute(query, stretch)):
         result = orjson.loads(body)
-        if result["status"] != "ok" or result.get("repeat"):
+        if result["status"] != "ok" or result.get("repeat") or result.get("retold"):
             continue
         lines: list[Any] = [result, *about_call(index, result["call"])]
         if not any(line.get("show") == "hidden" for line in lines):
@@ -168,7 +199,7 @@ def named_saves(index: Index) -> dict[str, Save]:
 
 
 def bubble_ids(
-    index: Index, path: Stretches, contact: str | None, limit: int, before: str | None = None, query: str = ""
+    index: Index, path: Path, contact: str | None, limit: int, before: str | None = None, query: str = ""
 ) -> list[str]:
     """Returns the ids of the bubbles on a path, newest first.
 
@@ -190,7 +221,7 @@ def bubble_ids(
     return [bubble for bubble, _ in itertools.islice(itertools.groupby(found), limit)]
 
 
-def _bubble_places(index: Index, path: Stretches, bubble: str) -> list[int]:
+def _bubble_places(index: Index, path: Path, bubble: str) -> list[int]:
     """Returns the positions of a bubble's entries, up to its `end`."""
     places = []
     for pos, body in _rows(index, path, group_of(bubble)):
@@ -208,7 +239,7 @@ def unknown_bubble(bubble: str) -> BridgeError:
     return BridgeError("unknown_bubble", f"No bubble {bubble[:64]!r} is in this conversation.")
 
 
-def _matches(index: Index, path: Stretches, contact: str | None, before: int, query: str) -> Iterator[str]:
+def _matches(index: Index, path: Path, contact: str | None, before: int, query: str) -> Iterator[str]:
     """Yields the bubbles that match a search. The full-text index finds candidates, and their text decides.
 
     A query such as `?` matches every candidate. So the texts are compared inside SQLite, which frees the GIL for
@@ -229,7 +260,7 @@ def _matches(index: Index, path: Stretches, contact: str | None, before: int, qu
     threads = [index.db.execute(select, (ids.start, ids.stop, words, *filter(None, [narrowed]))) for ids in spans]
     seen: set[str] = set()
     for pos, chain, kind, group in heapq.merge(*threads, reverse=True):
-        if pos <= path.get(chain, 0) and (bubble := bubble_of(kind, group)) not in seen:
+        if path.shows(pos, chain) and (bubble := bubble_of(kind, group)) not in seen:
             seen.add(bubble)
             yield bubble
 

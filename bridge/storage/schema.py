@@ -76,7 +76,8 @@ class Runs(TypedDict):
 class Say(Grouped):
     """The player's message. With a `request` it opens a turn. `runs` is a command to run before the model is asked.
 
-    A retry or an edit names, in `retries`, the group of the message's first version.
+    A retry or an edit names, in `retries`, the group of the message's first version, and in `replaces` that of the
+    version from which it was made.
     """
 
     kind: Literal["say"]
@@ -84,6 +85,7 @@ class Say(Grouped):
     request: NotRequired[str]
     runs: NotRequired[Runs]
     retries: NotRequired[str]
+    replaces: NotRequired[str]
     to: NotRequired[list[str]]
 
 
@@ -210,6 +212,8 @@ class Verdict(TypedDict):
     unscheduled: NotRequired[list[str]]
     last_call: NotRequired[str]
     repeat: NotRequired[bool]
+    first: NotRequired[str]
+    ran_with: NotRequired[Values]
     merged: NotRequired[bool]
     rule: NotRequired[Values]
 
@@ -223,9 +227,9 @@ class Ending(Verdict):
 class Result(Grouped, Ending):
     """How a call ended, and what a pack changed. A `late` one follows an `unknown`.
 
-    A `repeat` did not run, and holds the outcome of the same call made earlier in the turn. A `merged` one was refused
-    as one with an earlier call of a looping response, and is neither shown nor told. `rule` is for the designer alone:
-    the rule that refused the call, and what it was checked against.
+    A `repeat` did not run, and holds the outcome of the call `first`, which `ran_with` those arguments if they differ.
+    A `merged` one was refused as one with an earlier call of a looping response, and is neither shown nor told. `rule`
+    is for the designer alone: the rule that refused the call, and what it was checked against.
     """
 
     kind: Literal["result"]
@@ -234,10 +238,15 @@ class Result(Grouped, Ending):
 
 @final
 class Did(Grouped, Ending):
-    """Tells the model of a late result, or of a command that ran (at `ran_at`) on a branch that was left."""
+    """Tells the model of a late result, or, if `retold`, of a command that ran in talk that a retry has taken back.
+
+    One with `ran_at` tells of a command that ran on another branch of the tree, and also spends its use and writes what
+    it changed.
+    """
 
     kind: Literal["did"]
     args: Values
+    retold: NotRequired[bool]
     ran_at: NotRequired[str]
     by: NotRequired[str]
 
@@ -366,13 +375,15 @@ class Version(TypedDict):
 
 @final
 class Fork(Node):
-    """A retry or a step between branches. Lists, for each retried bubble, its versions and where each was left.
+    """A retry or a step between versions. The contact's conversation goes on from the entry `to`, an ancestor.
 
-    Without `keeps_others`, the versions of every other contact are given up.
+    `families` lists, for each retried bubble, its versions and where each was left. A fork with no `to` ends a branch
+    of the tree that holds copies of all that stayed. Without `keeps_others`, other contacts' versions are given up.
     """
 
     kind: Literal["fork"]
     contact: str
+    to: NotRequired[str]
     families: list[list[Version]]
     keeps_others: NotRequired[bool]
 

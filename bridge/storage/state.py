@@ -27,6 +27,10 @@ RAN: tuple[CallStage, ...] = ("game", "pack")
 """The stages of a call that has been sent to the game or started in a pack."""
 WRITES = ("state", "facts", "hidden_facts", "contact_facts", "scheduled", "unscheduled")
 """The fields in which a result holds what a pack changed."""
+MODEL_FIELDS = ("status", "value", "error", "memory_text", "no_memory")
+"""The fields of a result that a model may be told."""
+DONE = ("ok", "unknown")
+"""The statuses of a call that has, or may have, changed the world."""
 
 Family = list[Version]
 """The versions of one player message."""
@@ -95,7 +99,19 @@ class State:
         hidden = (self.hidden.get(EVERYONE, {}).keys() - own.keys()) | self.hidden.get(contact, {}).keys()
         return {**self.facts.get(EVERYONE, {}), **own}, hidden
 
-    def apply(self, entry: Entry) -> None:
+    def resumable(self) -> set[str]:
+        """Returns the groups of the events that still await a first word of their reply, and of all that waits behind.
+
+        No player could send those again, so they outlast a save, a crash or a failed write.
+        """
+        groups = {contact: [turn["group"]] for contact, turn in self.turns.items() if "unanswered" in turn}
+        for item in self.waiting:
+            if item["contact"] in groups or (item["kind"] == "event" and "request" in item):
+                groups.setdefault(item["contact"], []).append(item["group"])
+        return {group for of_contact in groups.values() for group in of_contact}
+
+    def apply(self, entry: Entry, *, taken_back: bool = False) -> None:
+        """Of an entry that a retry has `taken_back`, only the effect on the world remains."""
         # An item that has waited carries the time at which it arrived, which must not turn the clock back.
         if "game_time" in entry and not any(item["group"] == entry.get("group") for item in self.waiting):
             self.game_time = entry["game_time"]
@@ -126,7 +142,7 @@ class State:
                 self._merge(entry.get("contact", EVERYONE), entry["values"], entry.get("hidden", False))
             case "contact":
                 self.contacts[entry["contact"]] = self.contacts.get(entry["contact"], Persona()) | entry["changes"]
-            case "trim":
+            case "trim" if not taken_back:
                 self.cuts.setdefault(entry["contact"], {})[entry["provider"]] = entry["first"]
             case "switch":
                 self.floor, self.cuts = entry["id"] if entry["clear"] else None, {}
@@ -135,7 +151,7 @@ class State:
                 self.families = {**others, entry["contact"]: entry["families"]}
                 self.waiting = [item for item in self.waiting if item["contact"] != entry["contact"]]
                 self._close(entry["contact"])
-        for part in self.features.values():
+        for part in self.features.values() if entry["kind"] == "result" or not taken_back else ():
             part.apply(entry)
 
     def _join(self, entry: Item) -> None:

@@ -168,6 +168,8 @@ class BubbleBuilder:
                 self._sent.add(entry["call"])
             return True
         part["status"] = entry["status"]
+        if entry.get("repeat"):
+            part |= {"repeat": True, "args": entry.get("ran_with", part["args"])}
         if entry.get("merged"):  # The calls of a loop are refused as one.
             part["show"] = "hidden"
         most = _CHIP_BYTES if part.get("show", "chip") == "chip" else CARD_BYTES

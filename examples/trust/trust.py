@@ -8,7 +8,7 @@ STEPS = {"much_more": 20, "more": 10, "less": -10, "much_less": -20}
 
 
 # The model picks a word and not a number, so no message is worth more than one step. `max_per_turn` counts the calls of
-# a reply together with those of its retries and edits.
+# a reply together with those of its retries.
 @command(max_per_turn=1, no_memory=True)
 def change_trust(change: Literal["much_more", "more", "less", "much_less"], ctx: Context) -> None:
     """Call it when what the player has just said or done makes you trust them more, or less."""

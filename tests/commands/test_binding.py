@@ -1,8 +1,8 @@
 import pytest
 
 from bridge.commands.binding import bind
+from bridge.commands.effects import Effect, Effects
 from bridge.commands.registry import Registry, check_spec, check_specs
-from bridge.commands.tally import Tally
 from bridge.commands.teaching import teach, tool_schemas
 from bridge.decoding.reply import ReplyDecoder
 from bridge.errors import BridgeError
@@ -149,6 +149,10 @@ def test_deepseek_accepts_the_tool_schemas():
     ],
 )
 def test_a_call_made_in_several_ways_runs_as_often_as_the_most(ways, twins):
-    tally = Tally()
-    assert [tally.twin(via, "Lift", {"deck": 1}, str(n)) for n, via in enumerate(ways.split())] == twins
-    assert tally.twin("markup", "Lift", {"deck": True}, "other") is None
+    effects, found = Effects(), []
+    for number, via in enumerate(ways.split()):
+        found.append(effects.twin(SPECS[0], {"deck": 1}, via))
+        if not found[-1]:
+            effects.add(SPECS[0], Effect(str(number), "Lift", {"deck": 1}, formats={via}))
+    assert found == twins
+    assert effects.twin(SPECS[0], {"deck": True}, "markup") is None

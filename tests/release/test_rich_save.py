@@ -80,8 +80,8 @@ async def test_the_cut_turn_can_be_retried_and_the_open_form_answered(opened):
     game = await opened.join(commands=COMMANDS)
     opened.vendor.responder = lambda request: "Hm."
     opened.vendor.script("Again. [CMD:GiveItem(Rope)]")
-    await game.ended(await game.ok("retry", contact="default"))
-    assert (statuses(game.last), game.calls) == (["unknown"], [])
+    await game.ended(ok := await game.ok("retry", contact="default"))
+    assert (statuses(game.bubbles[f"{ok['turn']}.r"]), game.calls) == (["unknown"], [])
 
     form = [bubble for bubble in game.bubbles.values() if parts(bubble, "form")][-1]
     ok = await game.ok("form.submit", bubble=form["id"], values={"count": 3})

@@ -123,7 +123,7 @@ async def test_the_pick_sees_the_characters_earlier_words_but_only_the_last_requ
 
 async def test_retry_gives_new_words_and_the_door_opens_once(stage):
     game = await joined(stage)
-    stage.vendor.script(opens(2), ALLOWED, "Open.", opens(2), ALLOWED, "There.")
+    stage.vendor.script(opens(2), ALLOWED, "Open.", opens(2), "There.")  # It is too late to judge the second.
     await game.ask("Open 2")
     await game.ended(await game.ok("retry"))
     assert (len(game.calls), game.last["text"]) == (1, "There.")

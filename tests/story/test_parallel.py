@@ -147,7 +147,7 @@ async def test_each_contact_keeps_its_versions_and_the_world_keeps_its_order(sta
     counter = """
         from bridge import Context, command
 
-        @command
+        @command(repeatable=True)
         def note(word: str, ctx: Context) -> None:
             "Notes a word."
             ctx.set_fact("last", word)
@@ -172,7 +172,7 @@ async def test_each_contact_keeps_its_versions_and_the_world_keeps_its_order(sta
         assert (await game.ok("state.get"))["values"] == {"last": "A2"}
 
 
-async def test_a_retry_writes_the_facts_as_they_are_and_not_each_change(stage):
+async def test_a_retry_leaves_the_facts_as_they_are_and_writes_none(stage):
     game = await stage.join()
     stage.vendor.script("One.", "Two.")
     await game.ok("state.set", values={"gone": 1, "secret": 1, "flag": 1})
@@ -184,7 +184,7 @@ async def test_a_retry_writes_the_facts_as_they_are_and_not_each_change(stage):
     await game.ok("state.set", values={"own": 2}, contact="ada")
     before = len(stage.log())
     await game.ended(await game.ok("retry"))
-    assert sum(entry["kind"] == "facts" for entry in stage.log()[before:]) == 3
+    assert sum(entry["kind"] == "facts" for entry in stage.log()[before:]) == 0
     assert repr((await game.ok("state.get", contact="ada"))["values"]) == repr({"flag": True, "step": 29, "own": 2})
 
 

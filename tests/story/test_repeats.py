@@ -93,18 +93,25 @@ async def test_which_calls_of_one_answer_run(stage, requests, runs):
     [
         ("gem | gem | gem", "gem"),
         ("gem | | gem", "gem"),
-        ("gem | gem gem gem | gem gem", "gem gem gem"),
+        ("gem | gem gem gem | gem gem", "gem"),
         ("gem gem | gem, gem, gem", "gem gem"),
         ("gem, rope | gem, rope | gem, rope", "gem rope"),
-        ("gem | rope | gem", "gem rope"),
-        ("junk | junk", "junk junk"),
+        ("gem | rope | gem", "gem"),
+        ("gem | rope door | rope, door, rope", "gem door"),
+        ("junk | junk | gem | rope", "junk junk gem"),
         ("on, off, on | on, off, on", "on off on"),
-        ("on, off | on, off, on", "on off on"),
-        ("on | off, on", "on off on"),
+        ("on | off, on", "on"),
         ("scan, door | scan, door", "scan door"),
-        ("scan | door, scan", "scan door scan"),
+        ("scan | door, scan | gem, scan, on, scan", "scan door gem on"),
+        ("| scan, door, scan", "scan door scan"),
         ("on | edit off | edit on | on", "on off on"),
         ("gem | edit gem rope | edit gem rope door", "gem rope door"),
+        ("gem | edit gem gem", "gem gem"),
+        ("gem | edit gem | rope", "gem"),
+        ("gem | edit | gem", "gem"),
+        ("gem | edit | rope", "gem rope"),
+        ("gem | | edit gem", "gem"),
+        ("scan | edit scan, door, scan", "scan door"),
     ],
 )
 async def test_which_calls_of_retries_and_edits_run(stage, versions, runs):
@@ -115,6 +122,41 @@ async def test_which_calls_of_retries_and_edits_run(stage, versions, runs):
         edit = {"text": f"edit {number}"} if version.startswith("edit") else {}
         await retry(stage, game, version.removeprefix("edit"), **edit)
     assert ran(game) == runs
+
+
+async def test_other_arguments_in_a_retry_lose_their_words_and_the_chip_shows_what_ran(stage):
+    game = await join(stage)
+    await ask(stage, game, "gem")
+    stage.vendor.script("A rope for you. [CMD:GiveItem(rope)]", "You have your gem.")
+    await game.ended(await game.ok("retry"))
+    (chip,) = parts(game.last, "command")
+    assert (chip["args"], chip["status"], chip["repeat"]) == ({"item": "gem"}, "ok", True)
+    assert (ran(game), game.last["text"]) == ("gem", "You have your gem.")
+    assert 'already run for this message, with (item="gem"): ok' in stage.prompt()
+
+
+async def test_a_retry_of_the_version_before_an_edit_pays_nothing_and_an_edit_back_is_new(stage):
+    game = await join(stage)
+    await ask(stage, game, "gem", "a gem")
+    await retry(stage, game, "rope", text="a rope")
+    await game.ok("branch.set", bubble=said(game, "a rope"), index=0)
+    await retry(stage, game, "gem")
+    await retry(stage, game, "rope", text=" a  gem ")
+    assert ran(game) == "gem rope"
+    await game.ok("branch.set", bubble=said(game, " a  gem "), index=1)
+    await retry(stage, game, "gem", text="a gem")
+    assert ran(game) == "gem rope gem"
+
+
+async def test_a_version_that_has_left_the_list_of_versions_still_counts(stage):
+    game = await join(stage)
+    await ask(stage, game, "")
+    await retry(stage, game, "gem")
+    await game.ok("branch.set", bubble=said(game, "q"), index=0)
+    for _ in range(21):
+        await retry(stage, game, "")
+    await retry(stage, game, "gem")
+    assert ran(game) == "gem"
 
 
 async def test_a_repeat_gets_the_first_outcome_and_each_bubble_shows_the_call_once(stage):
@@ -168,14 +210,14 @@ async def test_a_repeatable_command_runs_every_time_up_to_the_cap_on_a_reply(sta
     assert len(game.calls) == 2 + 7
 
 
-async def test_max_per_turn_counts_every_version_and_no_failure(stage):
+async def test_max_per_turn_counts_every_retry_and_no_failure_or_edit(stage):
     game = await join(stage, max_per_turn=2.0, repeatable=True)
     await ask(stage, game, "junk gem")
     await retry(stage, game, "rope rope")
     assert statuses(game.last) == ["ok", "refused"]
-    await retry(stage, game, "gem", text="edited")
+    await retry(stage, game, "gem")
     assert [entry["code"] for entry in stage.log() if "code" in entry] == ["turn_limit"] * 2
-    await ask(stage, game, "gem gem gem")
+    await retry(stage, game, "gem gem gem", text="edited")
     assert ran(game) == "junk gem rope gem gem"
 
 
@@ -220,7 +262,7 @@ async def test_another_spelling_of_an_allowed_value_is_the_same_call(stage):
 async def test_what_ran_outlasts_steps_between_versions_a_restart_and_an_export(stage, released):
     game = await join(stage)
     await ask(stage, game, "gem")
-    await retry(stage, game, "rope")
+    await retry(stage, game, "on")
     await game.ok("branch.set", bubble=said(game, "q"), index=0)
     await stage.stop()
     if released:  # the first release did not say which message a retry answers
@@ -232,7 +274,7 @@ async def test_what_ran_outlasts_steps_between_versions_a_restart_and_an_export(
     await imported(copy, await export(game, game.checkpoint))
     await copy.ok("checkpoint.load", checkpoint=game.checkpoint)
     for each in (game, copy):
-        await retry(stage, each, "gem rope door")
+        await retry(stage, each, "gem on door")
         assert (ran(each), statuses(each.last)) == ("door", ["ok"] * 3)
 
 
@@ -242,7 +284,7 @@ async def test_what_ran_outlasts_a_retry_in_another_thread(stage, travels):
     game = await join(stage)
     await ask(stage, game, "", "to Ada", contact="ada")
     await ask(stage, game, "gem")
-    await retry(stage, game, "rope")
+    await retry(stage, game, "on")
     await game.ok("branch.set", bubble=said(game, "q"), index=0)
     await retry(stage, game, "", contact="ada")
     if travels:
@@ -250,7 +292,7 @@ async def test_what_ran_outlasts_a_retry_in_another_thread(stage, travels):
         await imported(game := await join(stage, "copy"), pages)
         await game.ok("checkpoint.load", checkpoint=checkpoint)
     game.calls.clear()
-    await retry(stage, game, "gem rope door", contact="default")
+    await retry(stage, game, "gem on door", contact="default")
     assert ran(game) == "door"
 
 

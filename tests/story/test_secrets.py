@@ -155,13 +155,13 @@ async def test_the_designer_turns_retry_and_edit_off(stage, retry, edit):
     ]
 
 
-async def test_neither_six_calls_nor_retry_nor_edit_exploits_the_sample_trust_meter(stage):
+async def test_neither_more_calls_nor_a_retry_exploits_the_sample_trust_meter(stage):
     check_scenario(TRUST / "trust.yaml")
     await stage.start(commands=[TRUST / "trust.py"], contacts=ADA)
     game = await stage.join()
     for change, request in (("more", "say"), ("much_more", "retry"), ("less", "retry"), ("much_more", "say")):
         stage.vendor.script(says(f"Hm. [CMD:ChangeTrust({change})]" * 2))
-        await game.ended(await game.ok(request, text=f"Trust me {change}.", contact="ada"))
+        await game.ended(await game.ok(request, text="Trust me.", contact="ada"))
     facts = stage.bridge.slots.find("main").log.state.facts_for
     assert facts("ada") == ({"trust": 30}, {"trust"}) and facts("default") == ({}, set())
 

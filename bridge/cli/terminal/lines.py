@@ -76,7 +76,8 @@ def _part_lines(part: object, words: Words) -> Iterator[Line]:
     match part:
         case CommandPart():
             outcome = part.error or ("" if part.value is None else dump(part.value))
-            text = f"[{words(f'call.{part.status}').lower()}] {spell_call(part.name, part.args)}" + (
+            status = "repeat" if part.repeat and part.status == "ok" else part.status
+            text = f"[{words(f'call.{status}').lower()}] {spell_call(part.name, part.args)}" + (
                 f" -> {outcome}" if outcome else ""
             )
             yield Line(_CALL_TONES.get(part.status, "bad"), text)

@@ -42,4 +42,4 @@ def subject(summary: Summary) -> tuple[str, str | None, bool]:
     return summary["contact"], summary.get("only"), summary.get("cleared", False)
 
 
-KINDS = (Kind(Summary),)
+KINDS = (Kind(Summary, outlasts_retry=lambda summary: "corrected" in summary),)

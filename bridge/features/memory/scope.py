@@ -46,7 +46,7 @@ class ScopedIndex:
         return [ids for ids in found if ids]
 
     def admits(self, found: list[Passage]) -> list[Passage]:
-        found = [passage for passage in found if self._on_path(passage.pos, passage.chain)]
+        found = [passage for passage in found if self._path.shows(passage.pos, passage.chain)]
         groups = orjson.dumps([passage.group for passage in found]).decode()
         among = "WHERE grp IN (SELECT value FROM json_each(?))"
         barred = {group for group, *_ in self._rows(f"SELECT grp, pos, chain FROM withheld {among}", groups)}
@@ -69,11 +69,8 @@ class ScopedIndex:
             ids = ids[:-_PAGE]
         return sorted(passage for passage in found if passage.group != through)[-most:]
 
-    def _on_path(self, pos: int, chain: int) -> bool:
-        return pos <= self._path.get(chain, 0)
-
     def _positions(self, group: str | None) -> list[int]:
         return sorted(pos for _, pos, _ in self._rows("SELECT grp, pos, chain FROM entries WHERE grp = ?", group))
 
     def _rows(self, query: str, value: str | None) -> Iterator[Any]:
-        return (row for row in self._index.db.execute(query, (value,)) if self._on_path(row[1], row[2]))
+        return (row for row in self._index.db.execute(query, (value,)) if self._path.shows(row[1], row[2]))

@@ -9,7 +9,8 @@ import orjson
 
 from bridge.features.tables.entries import RowsChanged
 from bridge.storage import queries
-from bridge.storage.index import Index, Stretches
+from bridge.storage.index import Index
+from bridge.storage.paths import Path
 from bridge.storage.schema import InThread
 
 _OPENERS = "kind IN ('say', 'event', 'post', 'did')"
@@ -31,7 +32,7 @@ class Thread:
         """Returns the position at which a group begins, or 0 if it is not on the path."""
         path = index.path(self.head)
         rows = index.db.execute("SELECT pos, chain FROM entries WHERE grp = ? ORDER BY pos", (group,))
-        return next((int(pos) for pos, chain in rows if pos <= path.get(chain, 0)), 0)
+        return next((int(pos) for pos, chain in rows if path.shows(pos, chain)), 0)
 
     def count(self, index: Index, after: int) -> int:
         return sum(1 for _ in self._groups(index, after, _OPENERS))
@@ -55,7 +56,7 @@ class Thread:
         if last is None:
             return 0, []
         start = self.place(index, last["group"])
-        bodies = (body for (body,) in self._select(index, path, start, "body", "kind = 'rows'", grouped=False))
+        bodies = (body for _, body in self._select(index, path, start, "body", "kind = 'rows'", grouped=False))
         made = [
             entry
             for entry in map(orjson.loads, bodies)
@@ -65,24 +66,25 @@ class Thread:
 
     def _groups(self, index: Index, after: int, which: str) -> Iterator[tuple[int, str]]:
         after = max(after, index.position(self.floor or ""))
-        rows = self._select(index, index.path(self.head), after, "pos, grp", which)
+        rows = self._select(index, index.path(self.head), after, "grp", which)
         return itertools.takewhile(lambda row: row[1] != self.running, rows)
 
     def _select(
-        self, index: Index, path: Stretches, after: int, what: str, which: str, *, grouped: bool = True
+        self, index: Index, path: Path, after: int, what: str, which: str, *, grouped: bool = True
     ) -> Iterator[tuple[Any, ...]]:
         query = (
-            f"SELECT {what} FROM entries INDEXED BY {'by_contact' if grouped else 'by_chain'} "
+            f"SELECT pos, {what} FROM entries INDEXED BY {'by_contact' if grouped else 'by_chain'} "
             f"WHERE contact = ? AND chain = ? AND pos > ? AND pos <= ? {'AND grp IS NOT NULL' * grouped} AND {which} "
             "ORDER BY pos"
         )
-        for chain, last in reversed(path.items()):
+        for chain, last in reversed(path.stretches.items()):
             if last > after:
-                yield from index.db.execute(query, (self.contact, chain, after, last))
+                rows = index.db.execute(query, (self.contact, chain, after, last))
+                yield from (row for row in rows if row[0] not in path.taken_back)
 
 
-def _visible(index: Index, path: Stretches, group: str) -> list[InThread]:
+def _visible(index: Index, path: Path, group: str) -> list[InThread]:
     entries = queries.grouped(index, path, [group])
     marks = index.db.execute("SELECT pos, chain FROM withheld WHERE grp = ?", (group,))
-    withheld = any(pos <= path.get(chain, 0) for pos, chain in marks)
+    withheld = any(path.shows(pos, chain) for pos, chain in marks)
     return [] if withheld or any(entry.get("status") == "filtered" for entry in entries) else entries

@@ -107,8 +107,9 @@ async def _places(slot: Slot, request: InspectorRequest) -> Any:
     def find(index: Index) -> dict[str, bool]:
         path = index.path(head)
         known = (turn for turn in request.turns if queries.in_group(index, turn))
-        # An event outlasts a retry, but without the `request` that made it a turn.
-        return {turn: any("request" in entry for entry in queries.grouped(index, path, [turn])) for turn in known}
+        # An event outlasts a retry, but the reply that made it a turn does not.
+        shown = {turn: [entry["kind"] for entry in queries.grouped(index, path, [turn])] for turn in known}
+        return {turn: bool({*kinds} - {"event", "result"}) for turn, kinds in shown.items()}
 
     return await slot.log.journal.read(find)
 

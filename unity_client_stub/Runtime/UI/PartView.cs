@@ -80,7 +80,7 @@ namespace TabletBridge
         {
             var args = (JObject)command.Args?.DeepClone() ?? new JObject();
             if (command.Status == CallStatus.Confirm) AddDefaults(command.Name, args);
-            return $"{command.Name}({string.Join(", ", args.Properties().Select(arg => $"{arg.Name}: {Json.Text(arg.Value)}"))}) - {words.Of(command.Status)}";
+            return $"{command.Name}({string.Join(", ", args.Properties().Select(arg => $"{arg.Name}: {Json.Text(arg.Value)}"))}) - {words.Of(command)}";
         }
 
         /// <summary>The player also allows the arguments that the model left out, which run with the method's defaults.</summary>

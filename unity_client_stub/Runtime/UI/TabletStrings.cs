@@ -20,7 +20,7 @@ namespace TabletBridge
         public string Report, ReportHint, Reported, Cancel;
         public string Unread, ContactUnread;
         public string CallConfirm, CallRunning, CallOk, CallFailed, CallRefused;
-        public string CallUnknown, CallCancelled;
+        public string CallUnknown, CallCancelled, CallRepeat;
 
         internal string AtLeast, AtMost;
         string[] unreadForms;
@@ -105,6 +105,7 @@ namespace TabletBridge
             Take(ref CallRefused, "unity.callRefused");
             Take(ref CallUnknown, "unity.callUnknown");
             Take(ref CallCancelled, "unity.callCancelled");
+            Take(ref CallRepeat, "tablet.call.repeat");
             if (words["unity.unread"] is JObject plural)
             {
                 unreadForms = plural["forms"].Select(form => Numbered((string)form, "n")).ToArray();
@@ -130,11 +131,11 @@ namespace TabletBridge
         internal string UnreadCount(int count) =>
             string.Format(Unread == unreadForms.Last() ? unreadForms[unreadRule[count < 200 ? count : 100 + count % 100] - '0'] : Unread, count);
 
-        internal string Of(CallStatus status) => status switch
+        internal string Of(CommandPart command) => command.Status switch
         {
             CallStatus.Confirm => CallConfirm,
             CallStatus.Running => CallRunning,
-            CallStatus.Ok => CallOk,
+            CallStatus.Ok => command.Repeat == true ? CallRepeat : CallOk,
             CallStatus.Failed => CallFailed,
             CallStatus.Refused => CallRefused,
             CallStatus.Cancelled => CallCancelled,

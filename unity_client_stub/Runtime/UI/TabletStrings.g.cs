@@ -61,7 +61,8 @@ namespace TabletBridge
                 ""unity.callFailed"": ""failed"",
                 ""unity.callRefused"": ""refused"",
                 ""unity.callUnknown"": ""outcome unknown"",
-                ""unity.callCancelled"": ""cancelled""
+                ""unity.callCancelled"": ""cancelled"",
+                ""tablet.call.repeat"": ""Already done""
             }",
             "ja" => @"{
                 ""tablet.send"": ""送信"",
@@ -118,7 +119,8 @@ namespace TabletBridge
                 ""unity.callFailed"": ""失敗"",
                 ""unity.callRefused"": ""拒否"",
                 ""unity.callUnknown"": ""結果不明"",
-                ""unity.callCancelled"": ""キャンセル済み""
+                ""unity.callCancelled"": ""キャンセル済み"",
+                ""tablet.call.repeat"": ""実行済み""
             }",
             "zh" => @"{
                 ""tablet.send"": ""发送"",
@@ -175,7 +177,8 @@ namespace TabletBridge
                 ""unity.callFailed"": ""失败"",
                 ""unity.callRefused"": ""被拒绝"",
                 ""unity.callUnknown"": ""结果未知"",
-                ""unity.callCancelled"": ""已取消""
+                ""unity.callCancelled"": ""已取消"",
+                ""tablet.call.repeat"": ""此前已执行""
             }",
             _ => "{}",
         };

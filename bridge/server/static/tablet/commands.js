@@ -16,7 +16,9 @@ export const isChip = (part) => part.status !== "confirm" && !(part.status === "
 
 export function command(part, tablet) {
   if (part.status === "confirm") return question(part, tablet);
-  return (!isChip(part) && CARDS.get(part.show)(part, tablet.game)) || chip(part, tablet.game);
+  const card = !isChip(part) && CARDS.get(part.show)(part, tablet.game);
+  if (card && part.repeat) card.querySelector("header").append(` · ${t("call.repeat")}`);
+  return card || chip(part, tablet.game);
 }
 
 export function run(parts, game, open) {
@@ -37,10 +39,11 @@ function label(part, game) {
 
 // `part.error` is left out, because it is written for the model.
 function chip(part, game) {
+  const verdict = part.repeat && part.status === "ok" ? "repeat" : part.status;
   return h("div", { class: "chip", "data-block": "chip", "data-status": part.status, title: label(part, game) },
     mark(part.status),
     h("span", { class: "label" }, label(part, game)),
-    h("span", { class: part.status === "ok" ? "unseen" : "verdict" }, t(`call.${part.status}`)));
+    h("span", { class: verdict === "ok" ? "unseen" : "verdict" }, t(`call.${verdict}`)));
 }
 
 function question(part, { game, ask, readOnly }) {

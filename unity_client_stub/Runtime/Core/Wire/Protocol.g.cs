@@ -256,6 +256,8 @@ namespace TabletBridge
         public JToken Value;
         /// <summary>The reason that the game or pack gave for a failure.</summary>
         public string Error;
+        /// <summary>It did not run again. The other fields are those of the run in an earlier version of the reply.</summary>
+        public bool? Repeat;
 
         internal override void Fill(JObject json)
         {
@@ -267,6 +269,7 @@ namespace TabletBridge
             Show = (string)json["show"];
             Value = Json.OrNull(json["value"]);
             Error = (string)json["error"];
+            Repeat = (bool?)json["repeat"];
         }
 
         internal override void Write(JObject json)
@@ -279,6 +282,7 @@ namespace TabletBridge
             Json.Put(json, "show", Show);
             Json.Put(json, "value", Value);
             Json.Put(json, "error", Error);
+            Json.Put(json, "repeat", Repeat);
         }
     }
 
