@@ -11,13 +11,16 @@ from bridge.protocol import requests
 from bridge.protocol.outgoing import Ok
 from bridge.slot.view import View, resolve
 from bridge.storage import checkpoint_transfer, queries
+from bridge.storage.entries import now
 from bridge.storage.index import Index
+from bridge.storage.journal import Journal
 from bridge.storage.schema import Save, SaveDetails
 
 MOST_SAVES = 500
 
 
 async def load(slot: Slot, checkpoint: str) -> None:
+    slot.log.save_streamed_words()  # The checkpoint may hold them.
     view = await slot.log.view(checkpoint)  # This comes first, so that an unknown checkpoint changes nothing.
     slot.stop_work()
     slot.clients.forget_absent()
@@ -42,6 +45,7 @@ async def export(context: RequestContext, frame: requests.CheckpointExport) -> O
         after, checkpoint = "0", context.log.checkpoint if frame.checkpoint is None else frame.checkpoint
     elif not (after.isascii() and after.isdigit() and len(after) < 18):
         raise BridgeError("bad_frame", "checkpoint.export.cursor: should be the `next` of the page before.")
+    context.log.save_streamed_words(more=True)  # The checkpoint may hold them.
     # Even text that does not compress then fits into a checkpoint.import frame.
     page_bytes = context.log.runtime.config.limits.frame_bytes // 2
 
@@ -76,13 +80,19 @@ async def set_save(context: RequestContext, frame: requests.SaveSet) -> Ok:
     if len({save.id, *await journal.read(queries.named_saves)}) > MOST_SAVES:
         raise BridgeError("too_many_saves", f"A slot's list holds up to {MOST_SAVES} saves.")
     details = SaveDetails(checkpoint=save.checkpoint, name=save.name, at=save.at, automatic=save.automatic)
-    journal.record(Save(kind="save", save=save.id, details=details))
+    await _record(journal, Save(kind="save", save=save.id, details=details))
     return {}
 
 
 async def delete_save(context: RequestContext, frame: requests.SaveDelete) -> Ok:
-    context.log.journal.record(Save(kind="save", save=frame.save))
+    await _record(context.log.journal, Save(kind="save", save=frame.save))
     return {}
+
+
+async def _record(journal: Journal, entry: Save) -> None:
+    """The list goes by time, so a clock that is behind must not put a change before those that it follows."""
+    earlier = await journal.read(queries.save_entries)
+    journal.record(entry | {"at": max([now(), *(each["at"] for each in earlier[-1:])])})
 
 
 async def delete(context: RequestContext, frame: requests.SlotDelete) -> Ok:

@@ -126,7 +126,7 @@ class ClientSession:
 
     async def handle(self, frame: Any) -> None:
         with self._failing(frame):
-            if new := self._log.runtime.store.renamed.get(getattr(frame, "contact", "")):
+            if new := self._log.runtime.store.renamed.get("contacts", {}).get(getattr(frame, "contact", "")):
                 frame.contact = new  # The game's own old saves may hold the old id too.
             mode, handler = find_handler(self._context, frame.type)
             if mode in (Mode.READ, Mode.SLOW):
@@ -195,6 +195,8 @@ class ClientSession:
         if saved and (first := await journal.first_ok(frame.id)):
             self._answer(frame.id, cast(Ok, first))
             return
+        if frame.type == "state.set" and log.runtime.config.hosted:  # This comes first, or a right guess would show.
+            world.check_writable(self._slot, frame)
         if self.changes_nothing(frame):
             journal.acknowledge_unchanged(frame.id, log.checkpoint)
             self._answer(frame.id, {"checkpoint": log.checkpoint})

@@ -9,6 +9,7 @@ import orjson
 
 from bridge.api.context import RequestContext
 from bridge.commands.registry import Registry
+from bridge.engine.slot import Slot
 from bridge.errors import BridgeError
 from bridge.protocol import requests
 from bridge.protocol.outgoing import Ok
@@ -18,6 +19,14 @@ from bridge.storage.schema import Contact, Facts, Persona, Provider, Switch
 from bridge.storage.state import EVERYONE, State, merged
 
 logger = logging.getLogger(__name__)
+
+
+def check_writable(slot: Slot, frame: requests.StateSet) -> None:
+    """Keeps a hosted client from writing the bridge's own facts, or one that a condition would read in their place."""
+    own = (*slot.log.journal.ledger.pack_facts, *(name for feature in slot.features for name in feature.own_facts()))
+    for name in frame.values:
+        if any(f"{each}.".startswith(f"{name}.") or name.startswith(f"{each}.") for each in own):
+            raise BridgeError("not_allowed", f"A hosted client may not set the fact {name[:64]!r}.")
 
 
 def changes_nothing(state: State, frame: requests.StateSet) -> bool:
@@ -53,10 +62,10 @@ async def set_state(context: RequestContext, frame: requests.StateSet) -> Ok:
         entry["game_time"] = frame.game_time
     log.commit(entry)
     slot = context.slot
-    if frame.changing and len(slot.clients.all) == 1 and not any(each.watches(frame.values) for each in slot.features):
-        context.client.holds_facts = True
-        return {"unneeded": True}
-    return {}
+    if not frame.changing or any(each.watches(frame.values) for each in slot.features):
+        return {}
+    context.client.holds_facts = len(slot.clients.all) == 1
+    return {"unwatched": True, "unneeded": True} if context.client.holds_facts else {"unwatched": True}
 
 
 async def get_state(context: RequestContext, frame: requests.StateGet) -> Ok:

@@ -24,7 +24,7 @@ from bridge.protocol import DEFAULT_CONTACT
 from bridge.protocol.shapes import CommandSpec
 from bridge.storage import archive
 from bridge.storage.backend import Store
-from bridge.storage.renames import renamed_contacts, with_present_ids
+from bridge.storage.renames import renames_in, with_present_names
 from bridge.storage.schema import Entry
 from bridge.storage.state import RAN
 
@@ -112,10 +112,10 @@ def _read(file: Path, *, named: bool) -> list[Entry] | None:
 
 def _findings(entries: list[Any], config: Config, packs: list[CommandSpec], pins: Pins | None) -> list[Finding]:
     """Without `pins`, the game's own commands and contacts are not known."""
-    renamed = renamed_contacts(config)
+    renamed = renames_in(config)
     # A retry copies entries, and names their origin.
     first = {entry.get("origin", entry["id"]): entry for entry in entries}
-    present = [with_present_ids(dict(entry), renamed) for entry in first.values()]
+    present = [with_present_names(dict(entry), renamed) for entry in first.values()]
     others = (Finding(text) for find in installed.provided("orphans", "find") for text in find(present, config))
     return [*_contacts(present, config, pins), *_commands(present, packs, pins), *others]
 

@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
         if args.record_pins:
             from bridge.hosting.pins import Recorder
 
-            bridge.context.recorder = Recorder(args.record_pins)
+            bridge.context.recorder = Recorder(args.record_pins, bridge.runtime.config)
 
         async def serve() -> None:
             stop = stop_signal()

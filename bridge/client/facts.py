@@ -18,8 +18,10 @@ log = logging.getLogger("bridge.client")
 
 BURST, FRAME_GAP_S = 10, 0.25
 """After a burst, facts take 240 of the 600 frames a minute that a hosted bridge allows by default."""
-STEADY_S = 2.0
+WATCHED_S = 0.5
 """How often a fact that keeps changing is sent while no turn is running."""
+STEADY_S = 2.0
+"""How often it is sent once the bridge has said that no message waits for it."""
 UNNEEDED_S = 60.0
 """How often it is sent once the bridge has said that nothing else could need it."""
 
@@ -53,6 +55,7 @@ class Facts:
         self._current: set[Key] = set()
         """The sent facts that nobody else can have changed since."""
         self._unneeded: set[Key] = set()
+        self._unwatched: set[Key] = set()
         self._refused: set[Key] = set()
         self._changes = self._unanswered = self._moves = 0
         self._connected = self._in_turn = self._changing = False
@@ -107,8 +110,9 @@ class Facts:
         unchanged.
         """
         self._current.clear()
-        if self._unneeded:
+        if self._unwatched:
             self._unneeded.clear()
+            self._unwatched.clear()
             self._schedule(self._free_at)
         self._moves = 0
 
@@ -135,7 +139,7 @@ class Facts:
 
     def _send_if_due(self) -> None:
         steady = not self._in_turn and all(fact.overwritten for fact in self._unsent.values())
-        due = self._sent_at + STEADY_S
+        due = self._sent_at + (STEADY_S if self._unsent.keys() <= self._unwatched else WATCHED_S)
         # A fact that has stopped changing is still sent soon.
         if self._unsent and self._unsent.keys() <= self._unneeded:
             due = min(self._sent_at + UNNEEDED_S, *(fact.changed_at + STEADY_S for fact in self._unsent.values()))
@@ -179,6 +183,8 @@ class Facts:
         keys = {fact.key for fact in facts}
         unneeded = not isinstance(answer, BridgeError) and answer.unneeded
         self._unneeded = self._unneeded | keys if unneeded else self._unneeded - keys
+        unwatched = not isinstance(answer, BridgeError) and answer.unwatched
+        self._unwatched = self._unwatched | keys if unwatched else self._unwatched - keys
         self._moves = max(0, self._moves - (not isinstance(answer, BridgeError)))
         if self._moves > self._unanswered:
             self.invalidate()

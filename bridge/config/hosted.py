@@ -54,7 +54,7 @@ class HostedConfig(Section):
     tls_key: Path | None = None
     """The certificate's private key. Default: in the same file."""
     pins: Path | None = None
-    """A file of the commands and contacts that a client may register: `not_pinned`. Default: none."""
+    """A file of the commands, contacts, facts and texts that a client may send: `not_pinned`. Default: none."""
     providers: list[str] | None = None
     """The providers that a client may choose. Default: `provider` and `fallback`."""
     portable_saves: bool = False

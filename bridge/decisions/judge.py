@@ -7,6 +7,7 @@ Asked also whether the player wants the call, it goes on from that yes to allow 
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from bridge.commands.coerce import properties
@@ -82,7 +83,8 @@ def prompt(draft: Draft, case: Case, action: str, bound: int) -> Prompt:
     earlier = [line for at, line in enumerate(case.earlier) if at == last or not line.startswith("Character:")]
     game = "\n".join(filter(None, ["Now another character. Character sheet:", *sheet]))
     before, after = [Message("system", _TASK), Message("user", _SHEET), _READY], [Message("user", game), _READY]
-    return few_shot(before, _EXAMPLES, after, [*earlier, *notes_now], f"{case.new}\nCommand: {action}", bound)
+    asked = few_shot(before, _EXAMPLES, after, [*earlier, *notes_now], f"{case.new}\nCommand: {action}", bound)
+    return replace(asked, private=draft.private)
 
 
 def action(spec: CommandSpec, args: Mapping[str, Any]) -> str:

@@ -21,6 +21,8 @@ class CommandCatalog:
         self.sources: Sequence[PromptSource] = ()
         self.generate: Generate | None = None
         """What `Context.generate` calls."""
+        self.check_message: Callable[[str, int], None] = lambda text, earlier: None
+        """What `Context.post` and `Context.event` call."""
         self._log = log
         self._clients = clients
 
@@ -52,6 +54,7 @@ class CommandCatalog:
         facts = log.state.facts_for(contact)[0]
         scope = PackScope(log.name, contact, log.locale_of(thread), log.state.pack, facts, game, generate=self.generate)
         scope.thread, scope.contacts, scope.check_members = thread, log.contacts.ids, log.contacts.check_members
+        scope.check_message = self.check_message
         return scope
 
     def rule_context(self, contact: str) -> RuleContext:

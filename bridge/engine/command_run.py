@@ -10,6 +10,7 @@ from bridge.commands.binding import bind
 from bridge.commands.call import Call, Refusal
 from bridge.commands.registry import Registry
 from bridge.commands.rules import broken_rule, check_rules, depends_on_earlier_calls
+from bridge.commands.values import spell_call
 from bridge.engine.catalog import CommandCatalog
 from bridge.engine.decider import Decider
 from bridge.engine.feature import Feature
@@ -26,6 +27,7 @@ from bridge.slot.clients import Client, ClientRegistry
 from bridge.storage.entries import pick
 from bridge.storage.schema import AnyEntry, CallStage, CallStatus, Stage, Verdict
 from bridge.storage.state import RAN
+from bridge.storage.unfinished import Part
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +58,7 @@ class TurnCalls(Protocol):
 
     def settle(self, call: str, verdict: Verdict) -> None: ...
 
-    def submit_for(self, parent: "CommandRun", call: Call) -> "CommandRun": ...
+    def submit_for(self, parent: "CommandRun", call: Call, part_of: str | None) -> "CommandRun": ...
 
 
 class _Stop(Exception):
@@ -84,6 +86,8 @@ class CommandRun:
         self.parent: CommandRun | None = None
         """The Python command that made this call."""
         self.children: list[CommandRun] = []
+        self.done_before: list[Part] = []
+        """What the game did for earlier runs of this Python command that never finished."""
         self.feature: Feature | None = None
         """The feature whose built-in command this is."""
         self.repeat_of: dict[str, Any] | None = None
@@ -284,6 +288,9 @@ class CommandRun:
             await packs.wait_for_state(command)
             command = self._pack_command()
         self._send("pack")
+        self.done_before = [
+            each for each in self._turn.log.state.parts if each["sent"] and each["of"] == self._spelled()
+        ]
         packs.start(self.id, command, self.args, self._pack_scope, self._carried_out)
         left = self._timeout()
         while self.result is None:
@@ -291,6 +298,9 @@ class CommandRun:
                 raise _Stop("unknown", "command_timeout", "It did not finish in time.")
             # Its calls to the game have timeouts of their own, which a pause freezes.
             left = await self._clients.wait(left, frozen=any(child.result is None for child in self.children))
+
+    def _spelled(self) -> str:
+        return spell_call(self.spec.name, dict(sorted(self.args.items())))
 
     def _pack_command(self) -> PackCommand:
         """A game's command that has just been removed must not fall through to a pack's, whose rules are unchecked."""
@@ -302,10 +312,12 @@ class CommandRun:
     def _pack_scope(self) -> PackScope:
         return replace(self._services.catalog.scope(self._turn.contact, self._turn.speaker), call_game=self._call_game)
 
-    async def _call_game(self, name: str, args: dict[str, Any]) -> Outcome:
+    async def _call_game(self, name: str, args: dict[str, Any], has_read: bool) -> Outcome:
         if self.over.is_set():
             return Outcome(False, error="The turn is over, so the game was not asked.")
-        child, awaited = self._calls.submit_for(self, Call(name, "json", args)), self._services.results.awaited
+        # A command that has read nothing cannot be keeping count, so its calls always run.
+        child = self._calls.submit_for(self, Call(name, "json", args), self._spelled() if has_read else None)
+        awaited = self._services.results.awaited
         answered = awaited[child.id] = asyncio.get_running_loop().create_future()
         try:
             self._clients.notify()

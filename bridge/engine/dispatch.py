@@ -61,10 +61,14 @@ class Dispatcher:
         self._admit(run)
         return (await self.drain(whole=True))[0]
 
-    def submit_for(self, parent: CommandRun, call: Call) -> CommandRun:
-        """Starts a Python command's call to the game."""
-        run = self._open(call, bind(Registry(self._services.clients.game_specs()), call), parent)
-        if run.result is None:
+    def submit_for(self, parent: CommandRun, call: Call, part_of: str | None) -> CommandRun:
+        """Starts a Python command's call to the game, unless a run that never finished has made it."""
+        run = self._open(call, bind(Registry(self._services.clients.game_specs()), call), parent, part_of)
+        done = (part for part in parent.done_before if (part["name"], part["args"]) == (run.spec.name, run.args))
+        if run.result is None and part_of and (part := next(done, None)):
+            parent.done_before.remove(part)
+            run.answer_repeat({"status": "ok", "value": part["value"], "first": part["call"]})
+        elif run.result is None:
             run.start(list(parent.children))
         parent.children.append(run)
         return run
@@ -145,7 +149,9 @@ class Dispatcher:
             for run, outcome in zip(valid, outcomes, strict=True):
                 run.conclude(verdict_of(outcome, no_memory=run.spec.no_memory))
 
-    def _open(self, call: Call, bound: Bound | Refusal, parent: CommandRun | None = None) -> CommandRun:
+    def _open(
+        self, call: Call, bound: Bound | Refusal, parent: CommandRun | None = None, part_of: str | None = None
+    ) -> CommandRun:
         """Logs a call, and refuses it at once if its name or arguments do not fit."""
         turn, call_id = self._turn, new_id()
         if isinstance(bound, Bound):
@@ -162,6 +168,8 @@ class Dispatcher:
             entry["show"] = show
         if parent:
             entry["by"] = parent.id
+            if part_of:
+                entry["part_of"] = part_of
             if self._catalog.rule_context(turn.speaker).hides(spec):
                 entry["show"] = "hidden"
         if isinstance(bound, Refusal):

@@ -1,7 +1,7 @@
 """How a feature plugs into the engine. This is internal: designers have packs and hooks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -81,6 +81,10 @@ class Feature(PromptSource):
     def hold(self, frame: Any, message: Event | Post) -> bool:
         """Returns whether it has kept a request's message, to deliver it later."""
         return False
+
+    def own_facts(self) -> Iterable[str]:
+        """Returns the names of the facts that it writes, which a hosted client therefore may not."""
+        return ()
 
     def watches(self, facts: Collection[str]) -> bool:
         """Returns whether it needs to hear of a change to one of these facts even between turns."""

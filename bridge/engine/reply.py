@@ -82,7 +82,7 @@ class ReplyContext:
 
     def stream(self, text: str, styles: tuple[str, ...] = ()) -> None:
         self.check_running()
-        self.log.stream(self.bubble, text, styles)
+        self.log.stream(self.id, text, styles)
 
     def write(self, *changes: AnyEntry) -> list[InTree]:
         """Commits entries, after the words that were streamed before them."""

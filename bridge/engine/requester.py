@@ -124,6 +124,7 @@ class Requester:
             self._windows.trim(reply.contact, provider.name, cut)
             return await self._request(provider, past, reminder)
         reply.private.update(text for section, text in request.sections.items() if section.private)
+        request.prompt.private = bool(reply.private)  # Its reasoning may quote what has been locked since.
         request.prompt = await apply_hooks(reply, self._catalog, request.prompt, provider)
         # A fact may have locked something again while this waited for recall or a hook.
         if head != log.journal.head and _locked(draft) != _locked(await self._draft(provider, past)):

@@ -19,7 +19,7 @@ from bridge.errors import BridgeError
 from bridge.providers.base import Provider
 from bridge.providers.types import End, Prompt
 from bridge.storage import schema
-from bridge.storage.entries import extended
+from bridge.storage.entries import extended, public
 from bridge.storage.schema import Step, Tool
 
 logger = logging.getLogger(__name__)
@@ -112,7 +112,10 @@ class Response:
             "tools": self.tools,
             "private": bool(self._reply.private),
         }
-        self._reply.write(extended(self._step(), {key: value for key, value in extras.items() if value}))
+        step = extended(self._step(), {key: value for key, value in extras.items() if value})
+        # The provider wants its reasoning back within the turn, so that stays in memory even if it is not saved.
+        self._reply.write(public(step))
+        self._reply.exchange.entries[-1] = extended(self._reply.exchange.entries[-1], step)
 
     def make(self, calls: list[Call]) -> None:
         """Makes calls that were decided apart, in place of reading a response."""

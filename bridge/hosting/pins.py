@@ -3,20 +3,22 @@
 import json
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from bridge.commands.coerce import same
+from bridge.commands.conditions import CLOCK
 from bridge.commands.registry import check_spec, name_key
 from bridge.config.model import Config
 from bridge.config.text import parse_json, read_text
 from bridge.errors import BridgeError
-from bridge.protocol import requests
-from bridge.protocol.shapes import CommandSpec, Name, Secret, Shape
+from bridge.protocol import DEFAULT_CONTACT, requests
+from bridge.protocol.conditions import alternatives
+from bridge.protocol.shapes import Attachment, CommandSpec, Name, Secret, Shape
 from bridge.slot.contacts import Contacts
 from bridge.storage.held_files import replace_text
 
@@ -35,6 +37,7 @@ class PinnedContact(Shape):
     commands: list[Name] | None = None
     secrets: list[Secret] | None = None
     members: list[Name] | None = None
+    visible: bool | None = None
 
 
 class PinnedQuestion(requests.Question):
@@ -55,12 +58,48 @@ class Pins(Shape):
     commands: list[PinnedCommand] = Field(default_factory=list)
     contacts: list[PinnedContact] = Field(default_factory=list)
     generate: list[PinnedQuestion] = Field(default_factory=list)
-    events: list[str] | None = None
-    """Patterns in which `*` stands for anything. None allows all."""
-    posts: list[str] | None = None
-    facts: list[str] | None = None
-    conditions: list[str] | None = None
+    events: list[str] = Field(default_factory=list)
+    """Patterns in which `*` stands for anything, and `\\*` for a star."""
+    posts: list[str] = Field(default_factory=list)
+    facts: list[str] = Field(default_factory=list)
+    conditions: list[str] = Field(default_factory=list)
     """The facts that a message may wait for. A client can learn the value of any such fact, hidden or not."""
+
+    def lacks(self, frame: Shape) -> Iterator[tuple[str, str]]:
+        """Yields each text of a frame that fits none of the patterns of its kind, after that kind."""
+        for kind, text in _texts(frame):
+            if not any(matches(pattern, text) for pattern in getattr(self, kind)):
+                yield kind, text
+
+    def hides(self, contact: str, config: Config) -> bool:
+        """Returns whether a contact is invisible, and no version of it says otherwise."""
+        versions = [pin.visible for pin in self.contacts if pin.contact == contact]
+        if contact in config.contacts:
+            return not config.contacts[contact].visible and True not in versions
+        return contact != DEFAULT_CONTACT and set(versions) == {False}
+
+
+def _texts(frame: Shape) -> Iterator[tuple[str, str]]:
+    if getattr(frame, "game_time", None) is not None:
+        yield "facts", CLOCK
+    if isinstance(frame, requests.StateSet):
+        yield from (("facts", name) for name in frame.values)
+    if isinstance(frame, requests.Event | requests.Post):
+        yield from (("conditions", name) for each in alternatives(frame.when or {}) for name in each)
+    if isinstance(frame, requests.Event):
+        yield "events", frame.text
+    if isinstance(frame, requests.Post):  # Of an attachment, the model is told the caption, or else the asset.
+        attached = frame.attachment
+        told = (attached.caption or attached.asset) if isinstance(attached, Attachment) else attached
+        yield from (("posts", text) for text in (frame.text, told) if text)
+
+
+def _addressee(frame: Shape) -> str | None:
+    """Returns the contact that a frame makes speak, or whose memory it reads."""
+    asks = isinstance(
+        frame, requests.Say | requests.Suggest | requests.Generate | requests.StateGet | requests.TablesGet
+    )
+    return getattr(frame, "contact", None) if asks or getattr(frame, "reply", False) else None
 
 
 def read_pins(path: Path) -> Pins:
@@ -99,6 +138,7 @@ class Allowlist:
         return chosen
 
     def check_contact(self, frame: requests.ContactSet) -> None:
+        config = self._contacts.config
         versions: list[Any] = [pin for pin in self._pins.contacts if pin.contact == frame.contact]
         if frame.contact in self._contacts.ids:
             versions.append(self._contacts[frame.contact])
@@ -107,9 +147,12 @@ class Allowlist:
                 frame = frame.model_copy(update={"commands": None})
         if not versions:
             raise _not_pinned(f"The contact {frame.contact!r}")
+        is_new = frame.contact not in self._contacts.ids
+        if (frame.visible or (is_new and frame.visible is None)) and self._pins.hides(frame.contact, config):
+            raise _not_pinned(f"Making {frame.contact!r} visible")
         if frame.system_prompt is not None and all(frame.system_prompt != each.system_prompt for each in versions):
             raise _not_pinned(f"That system_prompt for {frame.contact!r}")
-        given = [*versions, self._contacts.config.contacts.get(frame.contact)]
+        given = [*versions, config.contacts.get(frame.contact)]
         secrets = [vars(secret) for each in given for secret in getattr(each, "secrets", None) or ()]
         if any(vars(each) not in secrets for each in frame.secrets or ()):
             raise _not_pinned(f"A secret for {frame.contact!r}")
@@ -137,16 +180,21 @@ class Allowlist:
             raise _not_pinned("That prompt, with that schema or those choices,")
         return len(frame.prompt) - max(pinned)
 
-    def check(self, kind: Literal["events", "posts", "facts", "conditions"], text: str, what: str) -> None:
-        """Refuses a text that fits none of the patterns of this kind. `what` names it in the error."""
-        patterns: list[str] | None = getattr(self._pins, kind)
-        if patterns is not None and not any(matches(pattern, text) for pattern in patterns):
-            raise _not_pinned(what)
+    def check(self, frame: Shape) -> None:
+        """Refuses a frame whose facts, texts or conditions are not pinned, or that is for an invisible contact."""
+        for kind, text in self._pins.lacks(frame):
+            raise _not_pinned(f"{text[:64]!r}, among `{kind}`,")
+        if (contact := _addressee(frame)) and self._pins.hides(contact, self._contacts.config):
+            raise _not_pinned(f"Talk with the invisible contact {contact!r}")
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Matches a pattern in which only `*` is special. Brackets and question marks are escaped from `fnmatch`."""
-    return fnmatchcase(text, re.sub(r"[\[?]", r"[\g<0>]", pattern))
+    """Only `*` and `\\*` are special in the pattern. Brackets and question marks are escaped from `fnmatch`."""
+    return fnmatchcase(text, re.sub(r"\\\*|[\[?]", lambda found: f"[{found[0][-1]}]", pattern))
+
+
+def _literal(text: str) -> str:
+    return text.replace("*", r"\*")
 
 
 def _permits(pinned: set[str], asked: set[str]) -> bool:
@@ -161,14 +209,20 @@ def _not_pinned(what: str) -> BridgeError:
 
 
 class Recorder:
-    """Adds to a pins file whatever a trusted game registers while it is played."""
+    """Adds to a pins file whatever a trusted game registers and sends while it is played."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, config: Config) -> None:
         self._path = path
+        self._config = config
         self._pins = read_pins(path) if path.exists() else Pins()
         self._save()
 
     def see(self, frame: Shape) -> None:
+        for kind, text in self._pins.lacks(frame):
+            getattr(self._pins, kind).append(_literal(text))
+            self._save()
+        if (contact := _addressee(frame)) and self._pins.hides(contact, self._config):
+            self._add(self._pins.contacts, PinnedContact, PinnedContact(contact=contact, visible=True))
         if isinstance(frame, requests.Hello | requests.CommandsSet):
             for spec in frame.commands or ():
                 try:
@@ -179,7 +233,7 @@ class Recorder:
         elif isinstance(frame, requests.ContactSet):
             self._add(self._pins.contacts, PinnedContact, frame)
         elif isinstance(frame, requests.Generate) and not any(pin.allows(frame) for pin in self._pins.generate):
-            self._add(self._pins.generate, PinnedQuestion, frame)
+            self._add(self._pins.generate, PinnedQuestion, frame.model_copy(update={"prompt": _literal(frame.prompt)}))
 
     def _add(self, pinned: list[Any], kind: type[Shape], seen: Shape) -> None:
         pin = kind(**seen.model_dump(include=set(kind.model_fields)))

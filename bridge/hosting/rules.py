@@ -12,7 +12,6 @@ from bridge.engine.middleware import Middleware
 from bridge.errors import BridgeError
 from bridge.hosting.pins import Allowlist, Pins, read_pins
 from bridge.protocol import requests
-from bridge.protocol.conditions import alternatives
 from bridge.protocol.outgoing import Frame
 from bridge.protocol.shapes import Attachment
 from bridge.slot.log import SlotLog
@@ -59,8 +58,7 @@ class Rules(Middleware):
             raise BridgeError("bad_frame", f"{kind}.game_time: should be one line of printable text.")
         if isinstance(frame, requests.Event | requests.Post) and frame.when is not None:
             self._check_length(len(orjson.dumps(frame.when).decode()))
-            for name in (name for each in alternatives(frame.when) for name in each):
-                pins.check("conditions", name, f"A condition on {name[:64]!r}")
+        pins.check(frame)
         if isinstance(frame, requests.Hello | requests.CommandsSet):
             if frame.commands:
                 return frame.model_copy(update={"commands": pins.commands(frame.commands)})
@@ -68,7 +66,6 @@ class Rules(Middleware):
             pins.check_contact(frame)
         elif isinstance(frame, requests.Event):
             self._check_length(len(frame.text))
-            pins.check("events", frame.text, "That event")
         elif isinstance(frame, requests.Post):
             self._check_post(frame)
         elif isinstance(frame, requests.Generate):
@@ -78,8 +75,6 @@ class Rules(Middleware):
             # Facts that are removed cost nothing against limits.state_bytes, but are written all the same.
             if len(orjson.dumps(frame.values)) > self._limits.state_bytes:
                 raise BridgeError("state_too_large", f"limits.state_bytes is {self._limits.state_bytes}.")
-            for name in frame.values:
-                pins.check("facts", name, f"The fact {name[:64]!r}")
         elif isinstance(frame, requests.FormSubmit):
             if len(orjson.dumps(frame.values).decode()) > 2 * self._limits.text_chars:
                 raise BridgeError("text_too_long", "The answers together are more than twice limits.text_chars.")
@@ -125,9 +120,6 @@ class Rules(Middleware):
             raise BridgeError("bad_frame", "post.attachment.kind: should be one word of up to 32 characters.")
         extra = (attached.asset, attached.kind, attached.caption) if attached else ()
         self._check_length(sum(len(text or "") for text in (frame.text, *extra)))
-        # Of an attachment, the model is told the caption, or else the asset.
-        for text in filter(None, (frame.text, (attached.caption or attached.asset) if attached else "")):
-            self._pins.check("posts", text, "That post")
 
     def _check_length(self, chars: int) -> None:
         if chars > (most := self._hosted.event_chars):

@@ -50,6 +50,7 @@ class Context:
         self._new_facts: dict[tuple[str | None, str], tuple[Any, bool]] = {}
         self._contacts = scope.contacts
         self._check_members = scope.check_members
+        self._check_message = scope.check_message
         self._scheduled: list[Waiting] = []
         self._unscheduled: list[str] = []
         self._game = {name_key(name): name for name in scope.game_commands}
@@ -58,7 +59,7 @@ class Context:
         self._loop = asyncio.get_running_loop()
         self._loop_thread = threading.get_ident()
         self._calls: set[asyncio.Task[Any]] = set()
-        self._closed = False
+        self._closed = self._has_read_facts = False
 
     @property
     def state(self) -> dict[str, Any]:
@@ -70,6 +71,7 @@ class Context:
     @property
     def facts(self) -> Mapping[str, Any]:
         """What is true in the world, hidden facts included. Change it with `set_fact`."""
+        self._has_read_facts = True
         return MappingProxyType(self._facts)
 
     def set_fact(self, key: str, value: Any, hidden: bool = False, contact: str | None = None) -> None:
@@ -134,6 +136,10 @@ class Context:
             raise ValueError(f"there is no contact {frame.contact!r}")
         speakers = frame.addressees if isinstance(frame, requests.Event) else [frame.speaker] if frame.speaker else []
         self._check_members(frame.contact, speakers)
+        try:
+            self._check_message(text, len(self._scheduled))
+        except BridgeError as error:
+            raise ValueError(error.message) from None
         self._scheduled.append(Waiting(request=frame.id, when=frame.when or {}, item=entry_of(frame)))
         return frame.id
 
@@ -201,7 +207,8 @@ class Context:
             raise Refuse("The command is over.")
         if self._call_game is None or not self.game_has(name):
             raise Refuse(f"The game has no command {name} right now.")
-        outcome = await self._call_game(self._game[name_key(name)], args)
+        has_read = self._has_read_facts or self._state is not None
+        outcome = await self._call_game(self._game[name_key(name)], args, has_read)
         if not outcome.ok:
             raise Refuse(outcome.error or f"{name} failed.")
         return outcome.value

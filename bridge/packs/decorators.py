@@ -5,19 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
+
+from bridge.packs.display import WordFilter
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Point = Literal[
     "input", "before_request", "after_request", "before_command", "after_command", "before_display", "report", "login"
 ]
-
-
-class Stage(Protocol):
-    """Filters one stream of text on its way to a bubble."""
-
-    async def feed(self, text: str) -> str: ...
-    async def finish(self) -> str: ...
 
 
 @dataclass(eq=False, slots=True)
@@ -34,8 +29,8 @@ class HookDeclaration:
     function: Callable[..., Any]
     point: Point
     timeout_s: float = 5
-    stage: Callable[[], Stage] | None = None
-    """For `before_display`, this makes a filter of raw chunks. Without it, `function` is given sentences."""
+    word_filter: WordFilter | None = None
+    """For `before_display`, this filters raw chunks. Without it, `function` is given sentences."""
 
 
 Declaration = CommandDeclaration | HookDeclaration | Path
@@ -95,7 +90,7 @@ def command(function: Any = None, /, *, cleaner: Callable[[Any], Any] | None = N
         max_uses: Runs in one line of play.
         cooldown_s: Seconds between two runs.
         repeatable: Run it every time that it is called, as for a die. Otherwise a turn's repeats do not run again.
-        max_per_turn: Runs in one turn, its retries and edits included, whatever the arguments.
+        max_per_turn: Runs in one turn, its retries included, whatever the arguments.
         only_if_asked: Before it runs, check with one more request to the model that the player asked for it.
         no_memory: Keep its results out of summaries and recall.
         timeout_s: Seconds to wait for it.

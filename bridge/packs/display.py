@@ -2,12 +2,49 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol
 
-from bridge.packs.decorators import Stage
+from bridge.errors import BridgeError
+from bridge.packs.words import Scanner, WordList
 
 _TAIL = re.escape(".!?。！？…\"'”’)）」』】》")
 # A sentence is over once the character after its closing marks is known, so any split gives the same sentences.
 _END = re.compile(rf"\n|(?<![{_TAIL}])([{_TAIL}]++)(?=(.))", re.DOTALL)
+
+
+class Stage(Protocol):
+    """A filter over a stream of text."""
+
+    async def feed(self, text: str) -> str: ...
+
+    async def finish(self) -> str: ...
+
+
+class WordFilter:
+    """Masks listed words, or vetoes a text that has one. Each stream needs its own, from `stream`."""
+
+    def __init__(self, words: WordList, veto: str | None) -> None:
+        self._words = words
+        self._veto = veto
+        self._scanner = Scanner(words)
+
+    def stream(self) -> "WordFilter":
+        return WordFilter(self._words, self._veto)
+
+    def whole(self, text: str, *, mask: bool) -> str:
+        own = WordFilter(self._words, None if mask else self._veto)
+        return own._checked(own._scanner.feed(text) + own._scanner.finish())
+
+    async def feed(self, text: str) -> str:
+        return self._checked(self._scanner.feed(text))
+
+    async def finish(self) -> str:
+        return self._checked(self._scanner.finish())
+
+    def _checked(self, text: str) -> str:
+        if self._scanner.found and self._veto is not None:
+            raise BridgeError("vetoed", self._veto)
+        return text
 
 
 class Display:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -138,10 +138,28 @@ class Hooks:
         display = self.display(scope)
         return await display.feed(text) + await display.finish() if display else text
 
+    def filter_words(self, value: Any, *, unless: Container[str] = (), mask: bool = False) -> Any:
+        """Passes the texts in JSON data through the word filters. Other hooks are for prose, and would spoil an id.
+
+        With `mask`, even a filter that blocks only masks.
+        """
+        filters = [each for hook in self._at.get("before_display", ()) if (each := hook.declaration.word_filter)]
+
+        def filtered(item: Any) -> Any:
+            if isinstance(item, list):
+                return list(map(filtered, item))
+            if isinstance(item, dict):
+                return {key: filtered(each) for key, each in item.items()}
+            for each in filters if isinstance(item, str) and item not in unless else ():
+                item = each.whole(item, mask=mask)
+            return item
+
+        return filtered(value) if filters else value
+
     def display(self, scope: PackScope) -> Display | None:
         """Returns a new filter for one stream, or None if no hook wants to see it."""
         stages = [
-            hook.declaration.stage() if hook.declaration.stage else Sentences(partial(hook.run, scope, _text))
+            words.stream() if (words := hook.declaration.word_filter) else Sentences(partial(hook.run, scope, _text))
             for hook in self._at.get("before_display", ())
         ]
         return Display(stages) if stages else None

@@ -38,12 +38,15 @@ class PackScope:
     state: Mapping[str, Any]
     facts: Mapping[str, Any]
     game_commands: Collection[str] = ()
-    call_game: Callable[[str, dict[str, Any]], Awaitable[Outcome]] | None = None
+    call_game: Callable[[str, dict[str, Any], bool], Awaitable[Outcome]] | None = None
+    """Takes a name, arguments, and whether the caller has read the state or the facts."""
     generate: Generate | None = None
     contacts: Collection[str] = ()
     thread: str | None = None
     """The thread that `contact` speaks in. By default it is its own."""
     check_members: Callable[[str, Sequence[str]], None] = lambda thread, speakers: None
+    check_message: Callable[[str, int], None] = lambda text, earlier: None
+    """Raises `BridgeError` unless this text may wait, after so many others of the same command."""
 
 
 def entry_of(frame: requests.Post | requests.Event) -> Post | Event:

@@ -11,6 +11,7 @@ from bridge.config.text import read_text
 from bridge.errors import BridgeError
 from bridge.packs.context import Refuse
 from bridge.packs.decorators import HookDeclaration, declare
+from bridge.packs.display import WordFilter
 from bridge.packs.words import Scanner, WordList
 
 Words = str | os.PathLike[str] | Iterable[str]
@@ -53,24 +54,7 @@ def word_filter(
     if on != "output":
         declare(HookDeclaration(place, filter_words, "input"))
     if on != "input":
-        declare(HookDeclaration(place, filter_words, "before_display", stage=lambda: _Stream(listed, veto)))
-
-
-class _Stream:
-    def __init__(self, words: WordList, veto: str | None) -> None:
-        self._scanner = Scanner(words)
-        self._veto = veto
-
-    async def feed(self, text: str) -> str:
-        return self._checked(self._scanner.feed(text))
-
-    async def finish(self) -> str:
-        return self._checked(self._scanner.finish())
-
-    def _checked(self, text: str) -> str:
-        if self._scanner.found and self._veto is not None:
-            raise BridgeError("vetoed", self._veto)
-        return text
+        declare(HookDeclaration(place, filter_words, "before_display", word_filter=WordFilter(listed, veto)))
 
 
 def _read(words: Words, folder: Path) -> list[str]:

@@ -1,12 +1,13 @@
 """Reads a model's reply as a value that fits a JSON Schema, or says what is wrong with it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
-from bridge.commands.coerce import Mismatch, coerce
+from bridge.commands.coerce import Mismatch, branches, coerce
 from bridge.commands.schemas import Schema, first_error, schema_fault
 from bridge.commands.values import Parser, Unreadable, read_value, whole
 from bridge.errors import BridgeError
@@ -16,7 +17,7 @@ KEY = "answer"
 """Vendors' JSON modes write objects only, so any other value is asked for under this key."""
 
 _DEFINITIONS = ("$defs", "definitions")
-_OPENS_OBJECT = re.compile("[{｛]")
+_OPENER = re.compile(r'[{｛]|\[(?=\s*[{｛"])')
 _FENCE = re.compile(r"\A```\w*|```\Z")
 
 
@@ -41,7 +42,10 @@ class AnswerSchema:
         return cls(wanted, asked)
 
     def read(self, reply: str) -> Any:
-        value, schema = json_in(reply), self.wanted
+        *others, value = _values_in(reply)
+        schema = self.wanted
+        if any(each != value for each in others) and any(b.get("type") == "array" for b in branches(schema, schema)):
+            raise BadAnswer("It is in several pieces. Write one list that holds every item.")
         if self.asked is not schema and isinstance(value, dict) and KEY in value:
             value = value[KEY]
         try:
@@ -54,28 +58,40 @@ class AnswerSchema:
             raise BadAnswer(f"{f'At {place}, ' if place else ''}{shorten(fault.message, 300)}.")
         return value
 
+    def listed_words(self) -> set[str]:
+        """Returns the texts of every `enum` and `const`, which the designer wrote."""
+
+        def words(node: Any, listed: bool) -> Iterator[str]:
+            if isinstance(node, dict | list):
+                for key, each in node.items() if isinstance(node, dict) else enumerate(node):
+                    yield from words(each, listed or key in ("enum", "const"))
+            elif listed and isinstance(node, str):
+                yield node
+
+        return set(words(self.wanted, False))
+
 
 def json_in(reply: str) -> Any:
+    """Returns the last value in a reply, since prose or drafts may lead."""
+    return _values_in(reply)[-1]
+
+
+def _values_in(reply: str) -> list[Any]:
+    text = _FENCE.sub("", whole(without_reasoning(reply))).strip()
+    parser, values = Parser(text), []
     try:
-        return _last_value(whole(without_reasoning(reply)))
+        if not _OPENER.search(text) or text[0] in '["':
+            try:
+                return [read_value(text.rstrip(".。"))]
+            except Unreadable:
+                if not _OPENER.search(text):
+                    raise
+        while opener := _OPENER.search(text, parser.pos):
+            parser.pos = opener.start()
+            values.append(parser.value(0, in_json=True))
     except Unreadable as error:
         raise BadAnswer(f"It is not JSON: {error}.") from None
-
-
-def _last_value(reply: str) -> Any:
-    """Returns the whole reply if it is one value. Otherwise it is the last object, since prose or drafts may lead."""
-    text = _FENCE.sub("", reply).strip()
-    if not _OPENS_OBJECT.search(text) or text[0] in '["':
-        try:
-            return read_value(text.rstrip(".。") if text[-1:] in ".。" else text)
-        except Unreadable:
-            if not _OPENS_OBJECT.search(text):
-                raise
-    parser, value = Parser(text), None
-    while opener := _OPENS_OBJECT.search(text, parser.pos):
-        parser.pos = opener.start()
-        value = parser.value(0, in_json=True)
-    return value
+    return values
 
 
 def _wrapped(schema: Schema) -> Schema:

@@ -32,6 +32,10 @@ class Draft:
     past: list[Exchange] = field(default_factory=list)
     current: Exchange = field(default_factory=lambda: Exchange(""))
 
+    @property
+    def private(self) -> bool:
+        return any(each.private and each.text for each in self.sections)
+
     def text_of(self, name: str) -> str:
         return next((each.text for each in self.sections if each.name == name and isinstance(each.text, str)), "")
 
@@ -102,7 +106,8 @@ def fit(draft: Draft, provider: Provider, bound: int, most_room: int | None = No
     # A model that is reminded of something after its own reply only repeats that reply.
     turn = now.messages[:-1] if end and now.messages and now.messages[-1].role == "assistant" else now.messages
     chat = [*before, *(message for each in history for message in each.messages), *after, *situation, *turn, *end]
-    prompt = Prompt([Message("system", _text_at(kept, Place.SYSTEM)), *joined(chat)], tools, draft.commands.specs)
+    messages = [Message("system", _text_at(kept, Place.SYSTEM)), *joined(chat)]
+    prompt = Prompt(messages, tools, draft.commands.specs, private=draft.private)
     dropped, next_room = draft.past[: len(draft.past) - len(history)], room + max(now.tokens - _SHORT_MESSAGE, 0)
     half_room = (bound - spare - required + min(now.tokens, _SHORT_MESSAGE)) // 2
     return Request(prompt, kept, bound - spare, half_room, next_room, dropped, why)

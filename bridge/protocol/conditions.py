@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 from pydantic_core import PydanticCustomError
 
 ORDERINGS = (">", ">=", "<", "<=")
+MOST_CHARS = 16_000
 _OPERATORS = {*ORDERINGS, "!=", "in"}
 
 
@@ -25,6 +26,8 @@ def _checked(condition: Any) -> Any:
     """Refuses what could never hold, since nothing would tell the designer later."""
     if condition == [] or not all(isinstance(each, dict) for each in alternatives(condition)):
         raise _fault('should be an object such as {"trust": {">=": 60}}, or a list of one or more of them')
+    if len(str(condition)) > MOST_CHARS:  # It is checked again after every change to the facts.
+        raise _fault(f"should take at most {MOST_CHARS} characters")
     for each in alternatives(condition):
         for fact, wanted in each.items():
             for operator, operand in comparisons(wanted):

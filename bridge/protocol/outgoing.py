@@ -42,7 +42,6 @@ class CommandPart(TypedDict):
     status: Literal["confirm", "running", "ok", "failed", "refused", "unknown", "cancelled"]
     show: NotRequired[str]
     value: NotRequired[Any]
-    error: NotRequired[str]
     repeat: NotRequired[bool]
 
 
@@ -275,6 +274,7 @@ class Ok(TypedDict):
     suggestions: NotRequired[list[str]]
     scripted: NotRequired[bool]
     unneeded: NotRequired[bool]
+    unwatched: NotRequired[bool]
 
 
 @final

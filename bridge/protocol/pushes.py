@@ -70,6 +70,8 @@ class Ok(Shape):
     """Present if the scripted model gave the `value` or the `suggestions`."""
     unneeded: bool | None = None
     """No other client and no waiting message could need these facts, until the next `checkpoint` frame or turn."""
+    unwatched: bool | None = None
+    """No waiting message could need them, for as long."""
 
 
 class Error(Shape):

@@ -46,7 +46,7 @@ class CommandSpec(Shape):
     repeatable: bool = False
     """Run it every time that it is called, as for a die. Otherwise a turn's repeats of a call do not run again."""
     max_per_turn: Annotated[int, Field(ge=1)] | None = None
-    """Most runs in one turn, its retries and edits included, whatever the arguments."""
+    """Most runs in one turn, its retries included, whatever the arguments."""
     only_if_asked: bool = False
     """Before it runs, check with one more request to the model that the player asked for it."""
     no_memory: bool = False
@@ -134,8 +134,6 @@ class CommandPart(Shape):
     """How `tablet.show` wants it drawn, such as `item`; default a chip."""
     value: Any = None
     """The result, up to 2 KiB for a chip and 16 KiB for a card."""
-    error: str | None = None
-    """The reason that the game or pack gave for a failure."""
     repeat: bool | None = None
     """It did not run again. The other fields are those of the run in an earlier version of the reply."""
 

@@ -24,6 +24,8 @@ class Fault(Exception):
         self.retry_after = retry_after
         self.label = label
         """The vendor's own codes for the error, with spaces between them."""
+        self.source: str | None = None
+        """If `detail` has the vendor's own words, its HTTP status alone."""
 
 
 class ProviderError(BridgeError):
@@ -139,7 +141,9 @@ def from_error(error: Any, status: int | None = None) -> Fault:
     source = " ".join(([f"HTTP {status}"] if status else []) + labels[:1])
     wait = _WAIT.search(message[:2000])  # Gemini gives the wait in its message, as does any vendor in mid-stream.
     seconds = float(wait[1]) / (1000 if wait[2].lower() == "ms" else 1) if wait else None
-    return Fault(code, f"{source}: {message}" if source else message, seconds, label)
+    fault = Fault(code, f"{source}: {message}" if source else message, seconds, label)
+    fault.source = f"HTTP {status}" if status else "an error in its stream"
+    return fault
 
 
 def _parsed(body: bytes) -> Any:

@@ -131,7 +131,7 @@ class RemoteProvider(Provider):
             except Fault as fault:
                 changes = None if began else self._adjustment_for(fault, prompt, profile, tried)
                 if changes is None:
-                    raise self._explain(fault) from None
+                    raise self._explain(fault, private=prompt.private) from None
                 if is_lasting(fault, changes):
                     lasting |= changes
             tried.append(changes)
@@ -224,7 +224,7 @@ class RemoteProvider(Provider):
             )
         return None
 
-    def _explain(self, fault: Fault) -> ProviderError:
+    def _explain(self, fault: Fault, *, private: bool = False) -> ProviderError:
         # The key is removed before the text is cut, or the cut could leave the start of it.
         detail = fault.detail.replace(self._key, "[key]") if self._key else fault.detail
         detail = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", whole(detail[:400])).strip()
@@ -233,7 +233,7 @@ class RemoteProvider(Provider):
             detail = re.sub(rf"{re.escape(self._key[:8])}[\w.…-]*|[\w.…-]*{re.escape(self._key[-6:])}", "[key]", detail)
         code = classify(self._profile.rules, fault.label, fault.detail) or fault.code
         text = _EXPLANATIONS[code].format(
-            detail=detail,
+            detail=f"{fault.source}; its words may quote a secret" if private and fault.source else detail,
             name=self.name,
             model=self.model,
             host=self._host,

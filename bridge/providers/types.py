@@ -64,6 +64,8 @@ class Prompt:
     """How many of its first messages hold nothing of the conversation, and so may be cached on disk."""
     exact: bool = False
     """Whether it has a right answer, and so is asked at temperature 0."""
+    private: bool = False
+    """Whether it holds text that the player must not see. A vendor's error may quote it, and is then left out."""
     background: bool = False
     """Nobody is waiting for the answer, so it may give way to other requests."""
     schema: dict[str, Any] | None = None

@@ -48,8 +48,11 @@ class Connection:
         self._player = ""
         self._welcomed = self._holding = False
         self.relayed = False
-        localiser = Localiser(context.catalogues, hosted=context.hosting is not None)
+        localiser = Localiser(context.catalogues, self._mask_words, hosted=context.hosting is not None)
         self.outbox = Outbox(socket, self._limits.outbox_bytes, localiser)
+
+    def _mask_words(self, value: Any) -> Any:
+        return self._context.slots.runtime.packs.hooks.filter_words(value, mask=True)
 
     def send(self, frame: Frame) -> None:
         context = self._context

@@ -1,9 +1,12 @@
-"""Gives each error that a player may see a sentence in the client's language."""
+"""Readies a frame for a player: an error gets a sentence in their language, and chips and cards are filtered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from bridge.locales.catalogues import Catalogues
 from bridge.protocol.outgoing import Bubble, Frame, Problem
+from bridge.storage.entries import pick
 
 # On a hosted bridge the key, the account, the network and the disk are the studio's, so a player cannot fix them.
 _STUDIO_FAULTS = frozenset(
@@ -14,6 +17,7 @@ _STUDIO_FAULTS = frozenset(
 @dataclass(slots=True)
 class Localiser:
     catalogues: Catalogues
+    mask_words: Callable[[Any], Any]
     hosted: bool = False
     locale: str = "en"
 
@@ -29,6 +33,9 @@ class Localiser:
             case "snapshot" | "ok" if "bubbles" in frame:
                 frame = frame.copy()
                 frame["bubbles"] = [self._bubble(bubble) for bubble in frame["bubbles"]]
+            case "ok" if "last_command" in frame:
+                frame = frame.copy()
+                frame["last_command"] = self._part(frame["last_command"])
             case "turn.end" if "error" in frame:
                 return frame | {"error": self._problem(frame["error"])}
             case "welcome" if self.catalogues.studio:
@@ -36,7 +43,12 @@ class Localiser:
         return frame
 
     def _bubble(self, bubble: Bubble) -> Bubble:
+        if "parts" in bubble:
+            bubble = bubble | {"parts": [self._part(part) for part in bubble["parts"]]}
         return bubble | {"error": self._problem(bubble["error"])} if "error" in bubble else bubble
+
+    def _part(self, part: Any) -> Any:
+        return part | self.mask_words(pick(part, "args", "value")) if part["type"] == "command" else part
 
     def _problem(self, problem: Problem) -> Problem:
         return problem | {"message": self._sentence(problem["code"])}

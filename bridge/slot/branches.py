@@ -98,7 +98,7 @@ def _copies(index: Index, path: Path, contact: str, after: int) -> Iterator[InTr
     for _, _, body in queries.forward(index, path.stretches, after):
         entry = orjson.loads(body)
         if entry.get("contact") == contact and is_talk(entry) and entry["kind"] != "stage":
-            copy = {key: value for key, value in _copy(entry).items() if key not in (*WRITES, "ran_at")}
+            copy = {key: value for key, value in _copy(entry).items() if key not in (*WRITES, "ran_at", "part_of")}
             yield cast(InTree, copy | {"retold": True} if entry["kind"] == "did" else copy)
 
 

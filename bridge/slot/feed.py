@@ -40,10 +40,6 @@ class Feed:
     def emit(self, frame: Sequenced) -> None:
         self._journal.when_safe(partial(self._release, self._numbered(frame)))
 
-    def emit_words(self, frame: Sequenced) -> None:
-        """Sends a delta after the frames before it. It does not wait while earlier words are being saved."""
-        self._journal.in_order(partial(self._release, self._numbered(frame)))
-
     def interrupt(self, frame: Sequenced) -> None:
         """Sends a frame without waiting for the disk, in order to tell that the disk has failed."""
         self._release(self._numbered(frame))

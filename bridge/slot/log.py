@@ -19,7 +19,7 @@ from bridge.slot.contacts import Contacts
 from bridge.slot.feed import Feed
 from bridge.slot.runtime import Runtime
 from bridge.slot.view import View, read_view
-from bridge.storage.entries import reply_id, turn_of
+from bridge.storage.entries import copy_of, reply_id, turn_of
 from bridge.storage.journal import Journal
 from bridge.storage.schema import AnyEntry, End, Event, InTree, Say, Text, Verdict
 from bridge.storage.state import RAN, State
@@ -160,9 +160,6 @@ class SlotLog:
 
     def commit(self, *changes: AnyEntry) -> list[InTree]:
         """Appends entries and tells the clients. A `turn` or an `end` must come last."""
-        return self._commit(changes, announce=self._live)
-
-    def _commit(self, changes: Iterable[AnyEntry], *, announce: bool) -> list[InTree]:
         entries = []
         for fields in changes:
             timed = fields["kind"] in _TIMED and self.state.game_time is not None
@@ -171,37 +168,32 @@ class SlotLog:
         updates = self.screen.apply(entries)
         if self._recording is not None:
             self._recording += entries
-        if announce:
+        if self._live:
             self._announce(entries[-1], updates)
         self._listener.committed(entries, live=self._live)
         return entries
 
-    def stream(self, bubble: str, text: str, styles: tuple[str, ...] = ()) -> None:
-        """Shows words at once. They are saved with the next entry of their turn, or after `SAVE_WORDS_S`."""
-        self.screen.bubbles[bubble].stream(text, styles)
-        self.feed.emit_words({"type": "bubble.delta", "bubble_id": bubble, "text": text})
+    def stream(self, group: str, text: str, styles: tuple[str, ...] = ()) -> None:
+        """Shows words. The first of a stretch is saved at once, and the rest with the next entry or every second."""
+        bubble = self.screen.bubbles[reply_id(group)]
+        bubble.stream(text, styles)
+        if not bubble.expects_more:
+            self.commit(bubble.tail_entry(group) | {"more": True})
+        self.feed.emit({"type": "bubble.delta", "bubble_id": bubble.id, "text": text})
         if self._autosave is None:
             self._autosave = asyncio.get_running_loop().call_later(SAVE_WORDS_S, self._autosave_words)
 
-    def save_streamed_words(self) -> None:
-        for entry in self._unsaved_words():
-            self.commit(entry)
+    def save_streamed_words(self, *, more: bool = False) -> None:
+        """Without `more`, the checkpoint after it holds exactly these words."""
+        for turn in self.state.turns.values():
+            bubble = self.screen.bubbles.get(reply_id(turn["group"]))
+            if bubble and (bubble.tail or (bubble.expects_more and not more)):
+                self.commit(bubble.tail_entry(turn["group"]) | ({"more": True} if more else {}))
 
     def _autosave_words(self) -> None:
-        """Announces the new checkpoint only after the write, so that the next words need not wait behind it."""
         self._autosave = None
-        if not (self.closed or self.journal.fault) and (entries := list(self._unsaved_words())):
-            self._commit(entries, announce=False)
-            self.journal.after_write(partial(self._words_saved, self.journal.head))
-
-    def _words_saved(self, head: str) -> None:
-        if head == self.journal.head:  # Otherwise a later change has announced its own.
-            self.announce_checkpoint()
-
-    def _unsaved_words(self) -> Iterator[Text]:
-        for turn in self.state.turns.values():
-            if (bubble := self.screen.bubbles.get(reply_id(turn["group"]))) and bubble.tail:
-                yield bubble.tail_entry(turn["group"])
+        if not (self.closed or self.journal.fault):
+            self.save_streamed_words(more=True)
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[list[InTree]]:
@@ -237,7 +229,7 @@ class SlotLog:
         self._listener.head_moved()
         self.has_cut_turns = reason == "recovered" and bool(state.turns or state.waiting)
         if reason in ("hello", "load"):  # After a branch, the open turns are those that are still running.
-            self._end_cut_turns(view.outcomes)
+            self._end_cut_turns(view.outcomes, view.words)
         self._send_snapshot(reason)
 
     def snapshot(self, reason: Reason) -> Snapshot:
@@ -268,9 +260,11 @@ class SlotLog:
             return Checkpoint(type="checkpoint", checkpoint=self.journal.head + IN_FLIGHT, running=running)
         return Checkpoint(type="checkpoint", checkpoint=self.journal.head)
 
-    def _end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None:
+    def _end_cut_turns(self, outcomes: Mapping[str, Verdict], words: Iterable[Text] = ()) -> None:
         self.has_cut_turns = self._live = False
         try:
+            for entry in words:
+                self.commit(copy_of(entry) | {"origin": entry["id"]})
             self._listener.end_cut_turns(outcomes)
         finally:
             self._live = True

@@ -8,7 +8,7 @@ from bridge.storage import queries
 from bridge.storage.entries import ROOT, group_of
 from bridge.storage.index import Index
 from bridge.storage.paths import Path
-from bridge.storage.schema import Entry, InTree, Verdict
+from bridge.storage.schema import Entry, InTree, Text, Verdict
 from bridge.storage.state import State
 
 
@@ -21,6 +21,8 @@ class View:
     """The entries behind the bubbles on the tablet."""
     outcomes: dict[str, Verdict] = field(default_factory=dict)
     """Results that came after the head, for calls that the game had applied by then."""
+    words: list[Text] = field(default_factory=list)
+    """Words that were saved after the head, and that the player may have seen by then."""
 
     def add(self, entry: InTree) -> None:
         self.head, self.head_parent = entry["id"], entry["parent"]
@@ -48,7 +50,8 @@ def view_along(index: Index, head: str, path: Path, cap: int) -> View:
 
 def read_view(index: Index, checkpoint: str, cap: int) -> View:
     head = resolve(index, checkpoint)
-    view = view_along(index, head, index.path(head), cap)
+    view = view_along(index, head, path := index.path(head), cap)
+    view.words = list(queries.following_words(index, path, view.state))
     if not checkpoint.endswith(IN_FLIGHT):
         for call, open_call in view.state.calls.items():
             found = queries.outcome(index, call)

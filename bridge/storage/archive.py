@@ -10,8 +10,7 @@ import orjson
 
 from bridge.errors import BridgeError
 from bridge.storage.backend import Store
-from bridge.storage.entries import ROOT, check_header, header, parse
-from bridge.storage.held_files import retry_if_held
+from bridge.storage.entries import ROOT, check_header, header, parse, public
 from bridge.storage.index import Index
 from bridge.storage.indexed_log import IndexedLog
 from bridge.storage.schema import Entry
@@ -52,7 +51,7 @@ def export(store: Store, slot: str) -> Iterator[bytes]:
     entries, damaged = sort_lines(lines_of(store, slot))
     yield orjson.dumps(header(slot) | ({"damaged": damaged} if damaged else {}))[:-1] + b',"entries":['
     for number, body in enumerate(entries):
-        yield (b",\n" if number else b"\n") + body
+        yield (b",\n" if number else b"\n") + orjson.dumps(public(orjson.loads(body)))
     yield b"\n]}\n"
 
 
@@ -129,13 +128,8 @@ def restore(store: Store, slot: str, archive: Archive) -> int:
 
 
 def delete(store: Store, slot: str) -> None:
-    """Erases a slot and its cache. It also works on a slot that is too damaged to open."""
     must_exist(store, slot)
-    with closing(store.open(slot)) as log:
-        log.erase()
-        if cache := store.cache_path(slot):
-            for path in cache.parent.glob(f"{cache.name}*"):
-                retry_if_held(path.unlink, missing_ok=True)
+    store.delete(slot)
 
 
 def faults(store: Store, slot: str) -> tuple[int, list[str]]:

@@ -5,11 +5,13 @@ Every method blocks, and raises `BridgeError` for whatever goes wrong with the m
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 
 from bridge.errors import BridgeError
+from bridge.storage.held_files import retry_if_held
 from bridge.storage.meters import Meters
 
 
@@ -39,11 +41,11 @@ class Log(ABC):
 
     @property
     def replaced(self) -> bool:
-        """Whether another program, such as a cloud sync, has changed it since the last `read` or `append`."""
+        """Whether another program, such as a cloud sync, has changed it since the last `merge` or `append`."""
         return False
 
-    def keep_aside(self, lines: list[bytes]) -> None:  # noqa: B027
-        """Saves lines in a separate file, when the log has been replaced by one that cannot take them."""
+    def merge(self, *, playing: bool) -> None:  # noqa: B027 - no other program writes to a database
+        """Takes in what such a program has brought, for the next `read`. While `playing`, that never moves the head."""
 
     @abstractmethod
     def seek(self, mark: str | None) -> bool:
@@ -68,8 +70,8 @@ class Log(ABC):
 
 
 class Store(ABC):
-    renamed: Mapping[str, str] = MappingProxyType({})
-    """The present id of each contact that older saves know by another."""
+    renamed: Mapping[str, Mapping[str, str]] = MappingProxyType({})
+    """The present names of what older saves know by others."""
 
     def slots(self) -> list[str]:
         return self.slots_under("")
@@ -86,6 +88,14 @@ class Store(ABC):
     @abstractmethod
     def cache_path(self, slot: str) -> Path | None:
         """Returns where the slot's index is kept, or `None` to keep it in memory."""
+
+    def delete(self, slot: str) -> None:
+        """Erases a slot and its cache. It also works on a slot that is too damaged to open."""
+        with closing(self.open(slot)) as log:
+            log.erase()
+            if cache := self.cache_path(slot):
+                for path in cache.parent.glob(f"{cache.name}*"):
+                    retry_if_held(path.unlink, missing_ok=True)
 
     def check(self) -> None:  # noqa: B027
         """Raises unless the storage answers now."""

@@ -14,10 +14,10 @@ import orjson
 
 from bridge.errors import BridgeError
 from bridge.storage import queries
-from bridge.storage.entries import FORMAT, VERSION, check_header, parse, pick
+from bridge.storage.entries import FORMAT, VERSION, check_header, parse, pick, public
 from bridge.storage.index import Index
 from bridge.storage.paths import Stretches
-from bridge.storage.schema import Ending, Entry, Node
+from bridge.storage.schema import Ending, Entry, InTree
 
 _MOST_UNPACKED = 16 << 20
 
@@ -26,6 +26,7 @@ def export_page(index: Index, entry_id: str, after: int, page_bytes: int) -> tup
     """Returns the page that starts after the position `after`, and where the next one starts."""
     state = queries.state_at(index, entry_id)
     tips = [version["tip"] for families in state.families.values() for family in families for version in family]
+    tips += [entry["id"] for entry in queries.following_words(index, index.path(entry_id), state)]
     reach: Stretches = {}
     for tip in (entry_id, *tips):
         for chain, last in index.path(tip).stretches.items():
@@ -46,13 +47,12 @@ def export_page(index: Index, entry_id: str, after: int, page_bytes: int) -> tup
     return base64.b64encode(zlib.compress(b"\n".join(lines))).decode(), following
 
 
-def _bare(index: Index, entry: Node) -> dict[str, object]:
+def _bare(index: Index, entry: InTree) -> dict[str, object]:
     """Returns an entry for export. It has no request ids, which mean nothing elsewhere, and its parent
     is undamaged.
     """
     parent = index.id_at(index.position(entry["parent"]))
-    left_out = ("ack", "detached", *(("reasoning", "encrypted", "extra") if entry.get("private") else ()))
-    return {key: value for key, value in entry.items() if key not in left_out} | {"parent": parent}
+    return {key: value for key, value in public(entry).items() if key not in ("ack", "detached")} | {"parent": parent}
 
 
 def missing_entries(index: Index, page: str) -> list[Entry]:

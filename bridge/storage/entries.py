@@ -62,6 +62,13 @@ def copy_of(entry: E) -> E:
     return cast(E, {key: value for key, value in entry.items() if key not in PLACING})
 
 
+def public(entry: E) -> E:
+    """Returns an entry without any reasoning that may quote a secret."""
+    if entry["kind"] != "step" or not entry.get("private"):
+        return entry
+    return cast(E, {key: value for key, value in entry.items() if key not in ("reasoning", "encrypted", "extra")})
+
+
 def calls_in(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     """Returns, by id, each call merged with its stages and its last result. `asked` has the model's own arguments."""
     calls: dict[str, dict[str, Any]] = {}

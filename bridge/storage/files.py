@@ -1,39 +1,53 @@
-"""The default back end: `saves/SLOT/log.jsonl`. Locks and caches live apart, so a cloud sync carries logs alone."""
+"""The default back end. A slot's lines are in `saves/SLOT/log.jsonl`, and again in `kept/SLOT.entries`.
 
-import codecs
+A cloud sync may do anything to `saves` at any time. So the bridge reads only the kept copy, which nothing else writes,
+and merges the two whenever the slot's folder has changed. The kept copy lasts as long as that folder does.
+"""
+
 import contextlib
-import errno
 import logging
 import os
 import shutil
-import sys
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
 
 from bridge.errors import BridgeError
+from bridge.storage import disk
 from bridge.storage.backend import Log, Store, slot_locked
 from bridge.storage.entries import check_header, header, new_id
 from bridge.storage.held_files import retry_if_held
+from bridge.storage.merging import Merge, header_of, merge
 from bridge.storage.places import folder_name
 
 log = logging.getLogger(__name__)
+
+Stamp = tuple[int, ...]
+"""A file's size, and times that change even if a replacement keeps the size and the time of writing."""
 
 
 class FileStore(Store):
     def __init__(self, data_dir: Path) -> None:
         self._dir = data_dir
+        for kept in (data_dir / "kept").glob("*.entries"):
+            if not (data_dir / "saves" / kept.stem).exists():
+                with contextlib.suppress(BridgeError, OSError):  # The slot is open, and its folder will be made again.
+                    self.delete(_slot_of(kept, kept.stem))
 
     def slots_under(self, prefix: str) -> list[str]:
-        names = map(_slot_of, (self._dir / "saves").glob("*/log.jsonl"))
+        files = {path.parent.name: path for path in (self._dir / "saves").glob("*/log.jsonl")}
+        files |= {kept.stem: kept for kept in (self._dir / "kept").glob("*.entries")}
+        names = (_slot_of(path, name) for name, path in files.items() if (self._dir / "saves" / name).exists())
         return sorted(name for name in names if name.startswith(prefix))
 
     def open(self, slot: str, *, write: bool = True) -> Log:
         name = folder_name(slot)
-        return FileLog(slot, self._dir / "saves" / name / "log.jsonl", self._lock(slot, name) if write else None)
+        shared, kept = self._dir / "saves" / name / "log.jsonl", self._dir / "kept" / f"{name}.entries"
+        return FileLog(slot, shared, kept, self._lock(slot, name) if write else None)
 
     def cache_path(self, slot: str) -> Path:
         return self._dir / "cache" / f"{folder_name(slot)}.sqlite"
@@ -44,7 +58,7 @@ class FileStore(Store):
         # A lock outlives its slot, and must not name a hosted player who has been erased.
         path = self._dir / "locks" / f"{name[name.index('+') :] if '/' in slot else name}.lock"
         lock = filelock.FileLock(path, thread_local=False)
-        with _faults(path):
+        with disk.faults(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire(blocking=False)
@@ -54,199 +68,205 @@ class FileStore(Store):
 
 
 class FileLog(Log):
-    def __init__(self, slot: str, path: Path, lock: Any) -> None:
-        self.where = str(path)
+    def __init__(self, slot: str, shared: Path, kept: Path, lock: Any) -> None:
+        self.where = str(shared)
         self._slot = slot
-        self._path = path
+        self._shared = shared
+        self._kept = kept
+        self._header = orjson.dumps(header(slot))
         self._lock = lock
         self._start_over()
+        if lock and not shared.parent.exists():
+            with disk.faults(kept):
+                retry_if_held(kept.unlink, missing_ok=True)
 
     def _start_over(self) -> None:
-        self.size = self._crc = self._lines = self._stamp = 0
-        self._unterminated = self.torn = False
+        self.size = self._crc = self._lines = 0
+        self._stamp: Stamp = ()
+        self._folder: dict[str, Stamp] | None = None
+        """The slot's folder as it was when it last agreed with the kept copy."""
+        self._untidy = False
+        """Whether the shared log has lines that are broken, doubled or out of order."""
 
     @property
     def mark(self) -> str:
-        return f"{self.size} {self._crc} {self._lines} {self._stamp} {self._unterminated:d}"
+        folder = None if self._untidy else self._folder
+        return f"{self.size} {self._crc} {self._lines} {_digest(self._stamp)} {_digest(folder)}"
 
     @property
     def replaced(self) -> bool:
-        with _faults(self._path):
-            return self._stat()[1] != self._stamp
-
-    def keep_aside(self, lines: list[bytes]) -> None:
-        aside = self._path.with_name(f"unmerged-{new_id()}.jsonl")
-        with _faults(aside):
-            _write(aside, os.O_TRUNC, b"\n".join([orjson.dumps(header(self._slot)), *lines, b""]))
-        log.error("%s was replaced by a file that cannot be used. What it held is in %s.", self.where, aside.name)
+        return self._scan() != self._folder
 
     def seek(self, mark: str | None) -> bool:
         self._start_over()
         if mark is None:
             return False
-        size, crc, lines, stamp, unterminated = map(int, mark.split())
-        with _faults(self._path):
-            found = self._stat()
-            # Sizes can agree by chance, so a file that has been modified is compared by checksum.
-            if unterminated or (found != (size, stamp) and (found[0] < size or self._checksum(size) != crc)):
+        size, crc, lines, stamp, folder = map(int, mark.split())
+        with disk.faults(self._kept):
+            untouched = _digest(_stamp(self._kept)) == stamp
+            if not untouched and zlib.crc32(_bytes(self._kept)[:size]) != crc:
                 return False
         self.size, self._crc, self._lines = size, crc, lines
+        if untouched and _digest(found := self._scan()) == folder:
+            self._folder = found
         return True
 
+    def merge(self, *, playing: bool) -> None:
+        folder = self._scan()
+        if not self._lock or (folder == self._folder and (playing or not self._untidy)):
+            return
+        with disk.faults(self._kept):
+            kept, shared = _bytes(self._kept), _bytes(self._shared)
+            merged = self._merged(kept, shared, folder, playing=playing)
+            if not _is_terminated(kept):  # A crash cut a write, which was never acknowledged.
+                retry_if_held(os.truncate, self._kept, kept.rfind(b"\n") + 1)
+            if merged.arrived:
+                self._write(self._kept, merged.arrived)
+                log.info("%s has brought %d entries.", self._shared.parent, len(merged.arrived))
+        self._untidy = not merged.is_tidy
+        with contextlib.suppress(OSError):  # On a full disk the slot can still be read, and `append` reports it.
+            # A sync may be writing the file in place. Appending cannot spoil that, so only opening and closing tidy it.
+            if self._untidy and not playing:
+                self._tidy([line for _, line in merged.stray])
+                return
+            lines = merged.lacking if _is_terminated(shared) else [b"", *merged.lacking]
+            self._note(folder, len(shared) + (self._write(self._shared, lines, flush=False) if lines else 0))
+
     def read(self) -> Iterator[tuple[int, bytes]]:
-        with _faults(self._path):
-            self._stamp = self._stat()[1]
+        if not self._lock:
+            yield from self._read_without_merging()
+            return
+        with disk.faults(self._kept):
+            self._stamp = _stamp(self._kept)
             if not self._stamp:
                 return
-            with _reading(self._path) as file:
+            with _reading(self._kept) as file:
                 file.seek(self.size)
-                if not self.size:
-                    first = file.readline()
-                    check_header(_loads(first), f"{self.where}, line 1,")
-                    self._count(first)
                 for line in file:
-                    if not line.endswith(b"\n") and _loads(line) is None:
-                        self.torn = True
-                        break
                     self._count(line)
-                    if body := line.strip():
-                        yield self._lines, body
-        if self.torn and self._lock:
-            with contextlib.suppress(OSError):  # On a full disk the slot still opens, and `append` tries again.
-                self._set_aside()
+                    if self._lines > 1:
+                        yield self._lines, line.strip()
 
     def append(self, lines: list[bytes]) -> None:
-        data = b"\n" * self._unterminated + b"\n".join(lines) + b"\n"
-        with _faults(self._path):
-            if self.replaced:
-                raise self._changed()
-            if self.torn:
-                self._set_aside()
-            if self.size:
-                self._extend(data)
-            else:
-                data = orjson.dumps(header(self._slot)) + b"\n" + data
-                self._create(data)
-            size, stamp = self._stat()
-        if size != self.size + len(data):  # It was replaced during the write, which may have gone to the old file.
-            raise self._changed()
-        self._stamp = stamp
-        self._lines -= self._unterminated
-        self._count(data)
+        with disk.faults(self._shared):
+            if _stamp(self._kept) != self._stamp:
+                raise BridgeError("save_changed", f"{self._kept} was changed by another program.", retry=True)
+            before = _size(self._shared)
+            size = before + self._write(self._shared, lines, flush=False)
+            try:
+                self._write(self._kept, lines)
+            except OSError:
+                with contextlib.suppress(OSError):
+                    retry_if_held(partial(os.truncate, self._shared, before) if before else self._shared.unlink)
+                raise
+            self._stamp = _stamp(self._kept)
+        self._count(_joined(lines if self.size else [self._header, *lines]))
+        if self._folder is not None and self._folder.get(self._shared.name, (0,))[0] == before:
+            self._note(self._folder, size)
 
     def erase(self) -> None:
-        with _faults(self._path), contextlib.suppress(FileNotFoundError):
-            retry_if_held(shutil.rmtree, self._path.parent)
+        with disk.faults(self._shared):
+            with contextlib.suppress(FileNotFoundError):
+                retry_if_held(shutil.rmtree, self._shared.parent)
+            retry_if_held(self._kept.unlink, missing_ok=True)
         self._start_over()
 
     def close(self) -> None:
         if self._lock:
             self._lock.release()
 
+    def _read_without_merging(self) -> Iterator[tuple[int, bytes]]:
+        """Yields what a merge would give, and then the shared log's unusable lines."""
+        with disk.faults(self._shared):
+            kept, shared = _bytes(self._kept) if self._shared.parent.exists() else b"", _bytes(self._shared)
+            merged = self._merged(kept, shared, self._scan(), playing=False)
+        self.size, self.torn = len(shared), merged.is_torn
+        yield from enumerate([*merged.own, *merged.arrived], 2)
+        yield from merged.stray[: -1 if self.torn else None]
+
+    def _merged(self, kept: bytes, shared: bytes, folder: dict[str, Stamp], *, playing: bool) -> Merge:
+        others = (_bytes(self._shared.with_name(name)) for name in folder if name != self._shared.name)
+        copies = [each for each in others if header_of(each) == header(self._slot)]
+        for data, where in ((kept, self._kept), (shared, self._shared)):
+            try:
+                check_header(header_of(data), f"{where}, line 1,")
+            except BridgeError as error:
+                # A log that cannot be read is never taken for a new one.
+                if error.code == "newer_save" or (where.name in folder and not (kept or copies)):
+                    raise
+        return merge(kept, shared, copies, playing=playing)
+
+    def _tidy(self, stray: list[bytes]) -> None:
+        if stray:
+            disk.append(aside := self._shared.with_name(f"torn-{new_id()}.txt"), b"\n".join(stray))
+            log.warning("%s had lines that cannot be used, which are now in %s", self.where, aside.name)
+        disk.create(self._shared, _bytes(self._kept) or _joined([self._header]))
+        self._untidy = False
+
+    def _write(self, path: Path, lines: list[bytes], *, flush: bool = True) -> int:
+        """Appends lines, after a header if the file is empty. Returns how many bytes that took."""
+        data = _joined(lines if _size(path) else [self._header, *lines])
+        if path.exists():
+            disk.append(path, data, flush=flush)
+        else:
+            disk.create(path, data)
+        return len(data)
+
+    def _note(self, folder: dict[str, Stamp], size: int) -> None:
+        """Takes the folder as agreeing with the kept copy, unless it has changed by more than our own write."""
+        found, name = self._scan(), self._shared.name
+        is_ours = found.get(name, (0,))[0] == size and found | {name: ()} == folder | {name: ()}
+        self._folder = found if is_ours else None
+
+    def _scan(self) -> dict[str, Stamp]:
+        with disk.faults(self._shared), contextlib.suppress(FileNotFoundError):
+            return {path.name: _stamp(path) for path in sorted(self._shared.parent.iterdir()) if path.is_file()}
+        return {}
+
     def _count(self, data: bytes) -> None:
-        self._unterminated = not data.endswith(b"\n")  # Some editors save a file with no final line break.
         self.size += len(data)
         self._crc = zlib.crc32(data, self._crc)
-        self._lines += data.count(b"\n") + self._unterminated
-
-    def _changed(self) -> BridgeError:
-        return BridgeError("save_changed", f"{self.where} was changed by another program.", retry=True)
-
-    def _stat(self) -> tuple[int, int]:
-        """Returns the size, and a stamp that changes even if a replacement keeps the size and the time of writing."""
-        try:
-            found = self._path.stat()
-        except FileNotFoundError:
-            return 0, 0
-        return found.st_size, hash((found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)) or 1
-
-    def _checksum(self, size: int) -> int:
-        crc = 0
-        if size:
-            with _reading(self._path) as file:
-                while size and (block := file.read(min(size, 1 << 20))):
-                    crc = zlib.crc32(block, crc)
-                    size -= len(block)
-        return crc
-
-    def _extend(self, data: bytes) -> None:
-        # The file is opened for each write. A handle kept open would go on writing to one that a cloud sync has
-        # replaced.
-        try:
-            _write(self._path, os.O_APPEND, data)
-        except OSError:
-            with contextlib.suppress(OSError):
-                retry_if_held(os.truncate, self._path, self.size)
-            raise
-
-    def _create(self, data: bytes) -> None:
-        # The file is created by a rename, so that a crash cannot leave a log with half a header.
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        fresh = self._path.with_suffix(".new")
-        _write(fresh, os.O_TRUNC, data)
-        retry_if_held(fresh.replace, self._path)
-        if sys.platform != "win32":
-            for folder in self._path.parents[:2]:
-                descriptor = os.open(folder, os.O_RDONLY)
-                with contextlib.suppress(OSError):  # Some network file systems cannot flush a folder.
-                    os.fsync(descriptor)
-                os.close(descriptor)
-
-    def _set_aside(self) -> None:
-        aside = self._path.with_name(f"torn-{new_id()}.txt")
-        with _reading(self._path) as file:
-            file.seek(self.size)
-            _write(aside, os.O_TRUNC, file.read())
-        retry_if_held(os.truncate, self._path, self.size)
-        self._stamp = self._stat()[1]
-        self.torn = False
-        log.warning("%s ended in half a line, which is now in %s", self.where, aside.name)
+        self._lines += data.count(b"\n")
 
 
-def _write(path: Path, how: int, data: bytes) -> None:
-    """Writes and syncs with `os` calls. A file object makes more system calls, and each must wait for
-    the GIL again.
-    """
-    descriptor = retry_if_held(os.open, path, how | os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o666)
-    try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-        if sys.platform == "darwin":
-            import fcntl
+def _stamp(path: Path) -> Stamp:
+    with contextlib.suppress(FileNotFoundError):
+        found = path.stat()
+        return found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
+    return ()
 
-            with contextlib.suppress(OSError):  # On macOS, fsync stops at the drive's cache.
-                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-                return
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+
+def _size(path: Path) -> int:
+    return (_stamp(path) or (0,))[0]
+
+
+def _digest(value: object) -> int:
+    return zlib.crc32(repr(value).encode())
+
+
+def _is_terminated(data: bytes) -> bool:
+    return not data or data.endswith(b"\n")
 
 
 def _reading(path: Path) -> BinaryIO:
     return retry_if_held(lambda: path.open("rb"))
 
 
-def _loads(line: bytes) -> Any:
-    try:
-        return orjson.loads(line.removeprefix(codecs.BOM_UTF8))
-    except orjson.JSONDecodeError:
-        return None
+def _bytes(path: Path) -> bytes:
+    with contextlib.suppress(FileNotFoundError):
+        return retry_if_held(path.read_bytes)
+    return b""
 
 
-def _slot_of(path: Path) -> str:
-    """Returns the slot name that opens this log: the one in its header, unless the folder was copied or renamed."""
+def _joined(lines: list[bytes]) -> bytes:
+    return b"\n".join(lines) + b"\n"
+
+
+def _slot_of(path: Path, folder: str) -> str:
+    """Returns the slot name that opens a log: the one in its header, unless the folder was copied or renamed."""
     with contextlib.suppress(OSError), _reading(path) as file:
-        first = _loads(file.readline(4096))
+        first = header_of(file.readline(4096))
         slot = first.get("slot") if isinstance(first, dict) else None
-        if isinstance(slot, str) and folder_name(slot) == path.parent.name:
+        if isinstance(slot, str) and folder_name(slot) == folder:
             return slot
-    return path.parent.name
-
-
-@contextlib.contextmanager
-def _faults(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        code = "disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "storage_failed"
-        raise BridgeError(code, f"Cannot use {path}: {error.strerror or error}.", retry=True) from error
+    return folder

@@ -105,8 +105,8 @@ class Index:
         self.mark: str | None = meta.get("mark")
         self.ledger = Ledger(**orjson.loads(meta.get("ledger", "{}")))
         self.damage: list[str] = orjson.loads(meta.get("damage", "[]"))
-        self.renamed: dict[str, str] = orjson.loads(meta.get("renamed", "{}"))
-        """The contact renames that have been applied to its entries."""
+        self.renamed: object = orjson.loads(meta.get("renamed", "{}"))
+        """The renames that have been applied to its entries."""
         self._newest: tuple[str, Place] | None = None
         self._last_path = Path({}, [], set())
         self._passages = passages.Writer(self.db)

@@ -1,7 +1,6 @@
 """Keeps a log and its index in step. `Journal` runs every method but `surely_new` off the event loop."""
 
 import contextlib
-import copy
 import itertools
 import logging
 import re
@@ -15,10 +14,10 @@ import orjson
 from bridge.errors import BridgeError
 from bridge.storage import queries
 from bridge.storage.backend import Store
-from bridge.storage.entries import new_id, now, parse
+from bridge.storage.entries import parse
 from bridge.storage.index import Index
-from bridge.storage.renames import with_present_ids
-from bridge.storage.schema import Entry, Head
+from bridge.storage.renames import with_present_names
+from bridge.storage.schema import Entry
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +42,14 @@ class IndexedLog:
         self._state_at = self._committed = 0
         self._writes = write
         self._unread: Iterator[Line] | None = None
-        self._merging = False
-        """Whether a merge has begun and not ended, so that the log may lack entries that the index has."""
+        self._playing = False
+        """Whether it has been opened, so that its owner goes by the head that it read."""
         try:
             self._build(fresh=False, most=_FIRST_STEP if stepwise else None)
         except BaseException:
             self.log.close()
             raise
+        self._playing = True
 
     @property
     def behind(self) -> int:
@@ -68,20 +68,14 @@ class IndexedLog:
 
     def reread(self) -> None:
         """Brings the index up to whatever the log now holds."""
-        self._merge_if_replaced()
         self._build(fresh=False)
 
     def append(self, lines: list[Line]) -> None:
-        if not self._merging:
-            try:
-                self.log.append([body for _, body in lines])
-            except BridgeError as error:
-                if error.code != "save_changed" or not self.log.replaced:
-                    raise
-            else:
-                self._unindexed += map(self._present, lines)
-                return
-        self._with_rebuild(lambda index: self._merge(index, lines))
+        self._merge_if_replaced()
+        self.log.append([body for _, body in lines])
+        self._unindexed += map(self._present, lines)
+        with contextlib.suppress(BridgeError):  # The lines are safe, even if the log was replaced during their write.
+            self._merge_if_replaced()
 
     def ack(self, request: str) -> dict[str, Any] | None:
         """Returns the first `ok` of a request. It is called before every write, so it does not wait for indexing."""
@@ -109,7 +103,8 @@ class IndexedLog:
             if self._index:
                 with contextlib.suppress(sqlite3.Error):
                     index = self._caught_up(self._index)
-                    self._merge_before_closing(index)
+                    with contextlib.suppress(BridgeError):  # The next opening reports it.
+                        self._merge(index, playing=False)
                     queries.state_at(index, index.ledger.head, keep=True)
                 empty = not self._index.count
                 self._index.db.close()
@@ -142,55 +137,16 @@ class IndexedLog:
             self._state_at = index.count
             queries.state_at(index, index.ledger.head, keep=True)
 
-    @property
-    def _must_merge(self) -> bool:
-        return self._writes and self.built and (self._merging or self.log.replaced)
-
     def _merge_if_replaced(self) -> None:
-        if self._must_merge:
-            self._with_rebuild(lambda index: self._merge(index, []))
+        if self._writes and self.log.replaced:
+            self._with_rebuild(lambda index: self._merge(index, playing=True))
 
-    def _merge(self, index: Index, lines: list[Line], *, closing: bool = False) -> None:
-        """Merges with a log that another program has replaced, and then appends `lines`.
-
-        The log gets the entries that it lacks, and the index gets those that are new. The head stays where it is,
-        since the game that is running here agrees with it.
-        """
-        self._caught_up(index)
-        self._merging = True
-        found, theirs = set(), []
-        if not (extended := self.log.seek(index.mark)):
-            index.damage = []
-        for line in self._parsed(index):
-            found.add(line[0]["id"])
-            if not queries.entry(index, line[0]["id"]):
-                theirs.append(line)
-        ours = () if extended else index.db.execute("SELECT id, body FROM entries ORDER BY pos")
-        missing = [body for entry_id, body in ours if entry_id not in found]
-        if closing and not missing:  # The new log holds everything, so the next start may as well go on from its head.
-            return
-        ledger = copy.deepcopy(index.ledger)
-        for entry, _ in lines:
-            ledger.apply(entry)
-        added = [line for line in lines if line[0]["id"] not in found]
-        if theirs or not extended:
-            move = Head(kind="head", id=new_id(), at=now(), to=ledger.head, reason="branch")
-            added.append((move, orjson.dumps(move)))
-            log.info("%s was replaced. It brought %d entries and lacked %d.", self.log.where, len(theirs), len(missing))
-        if added:
-            self.log.append([*missing, *(body for _, body in added)])
-        index.add(map(self._present, [*theirs, *added]))
-        index.commit(self.log.mark)
-        self._merging = False
-
-    def _merge_before_closing(self, index: Index) -> None:
-        try:
-            if self._must_merge:
-                self._merge(index, [], closing=True)
-        except BridgeError as error:
-            log.error("%s: %s", error.code, error.message)
-            with contextlib.suppress(BridgeError):
-                self.log.keep_aside([body for (body,) in index.db.execute("SELECT body FROM entries ORDER BY pos")])
+    def _merge(self, index: Index, *, playing: bool) -> None:
+        if self._writes and self.built:
+            self._caught_up(index)
+            self.log.merge(playing=playing)
+            index.add(map(self._present, self._parsed(index)))
+            index.note(self.log.mark)
 
     def _with_rebuild(self, question: Callable[[Index], T]) -> T:
         try:
@@ -223,14 +179,15 @@ class IndexedLog:
             if not self.log.seek(index.mark) and (index.mark or index.count):
                 raise ValueError("the cache is of another log")
             if index.count and index.renamed != self._renamed:
-                raise ValueError("the cache has other ids for the contacts")
+                raise ValueError("the cache has other names")
             index.renamed = self._renamed
+            self.log.merge(playing=self._playing)
             self._unread = map(self._present, self._parsed(index))
             self._read_on(index, most)
         except BaseException:
             index.db.close()
             raise
-        self._index, self._merging = index, False
+        self._index = index
         self._state_at = self._committed = index.count
         return index
 
@@ -248,7 +205,7 @@ class IndexedLog:
             log.warning("%s, %s. That entry is skipped.", self.log.where, damage)
 
     def _present(self, line: Line) -> Line:
-        if self._renamed and (entry := with_present_ids(line[0], self._renamed)) != line[0]:
+        if self._renamed and (entry := with_present_names(line[0], self._renamed)) != line[0]:
             return entry, orjson.dumps(entry)
         return line
 

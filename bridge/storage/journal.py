@@ -73,7 +73,6 @@ class Journal:
         """The checkpoint that each request which changed nothing was answered with."""
         self._unchanged_unsaved: deque[str] = deque(maxlen=_UNCHANGED_ON_DISK)
         self._added = self._safe = 0
-        self._after_write: deque[tuple[int, Callable[[], None]]] = deque()
         self._held: deque[tuple[int, Callable[[], None], Callable[[BridgeError], None] | None]] = deque()
         self._jobs: deque[tuple[Callable[[], Any], Done]] = deque()
         self._working = self._closed = False
@@ -179,17 +178,6 @@ class Journal:
         else:
             action()
 
-    def in_order(self, action: Callable[[], None]) -> None:
-        """Runs `action` after those given to `when_safe`, but waits for no write of its own."""
-        if self._held:
-            self._held.append((self._held[-1][0], action, None))
-        elif not self.fault:
-            action()
-
-    def after_write(self, action: Callable[[], None]) -> None:
-        """Runs `action` once the entry that was just added is on disk. Unlike `when_safe`, it holds up nothing."""
-        self._after_write.append((self._added, action))
-
     async def safe(self) -> None:
         future: asyncio.Future[None] = self._loop.create_future()
         self.when_safe(partial(_settle, future, None, None), partial(_settle, future, None))
@@ -262,8 +250,6 @@ class Journal:
         self._safe = count
         while self._held and self._held[0][0] <= count:
             self._held.popleft()[1]()
-        while self._after_write and self._after_write[0][0] <= count:
-            self._after_write.popleft()[1]()
         # Index while the player reads the reply, so that the next turn's recall does not have to do it first.
         idle = ends_turn and not (self._batch or self._jobs)
         if (idle or self._indexed.behind >= _INDEX_EVERY) and not self._closed:
@@ -276,7 +262,6 @@ class Journal:
         self.fault, self._batch, self._safe = error, [], self._added
         self._unchanged.clear()  # They were compared with changes that may now be void.
         self._unchanged_unsaved.clear()
-        self._after_write.clear()
         held, self._held = self._held, deque()
         for _, _, otherwise in held:
             if otherwise:

@@ -21,6 +21,8 @@ class Kind:
     """Gives the text that stands for the entry when the reply is sent back to a model."""
     outlasts_retry: Callable[[Any], bool] = lambda entry: False
     """Whether the entry stays when a retry takes back its contact's conversation. One with no `contact` always does."""
+    rename: Callable[[Any, Any], Any] = lambda entry, renames: entry
+    """Gives the entry with the present names, from what `former_names` in the feature's `config` module returns."""
 
     @property
     def name(self) -> str:

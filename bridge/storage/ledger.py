@@ -1,6 +1,7 @@
 """The state of a slot that no load rewinds, found by applying every line in the order it was written."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import cast
 
 from bridge.storage.entries import ROOT, pick
@@ -20,6 +21,8 @@ class Ledger:
     """Whether a game with commands has ever shared the slot with a tablet."""
     unanswered: dict[str, Stage] = field(default_factory=dict)
     """Calls handed out since the last load that have no result yet. Only these may still change the story."""
+    pack_facts: dict[str, None] = field(default_factory=dict)
+    """The names of the facts that a pack has ever written."""
 
     def apply(self, entry: Entry) -> None:
         if entry.get("detached"):
@@ -41,3 +44,5 @@ class Ledger:
                 del self.unanswered[next(iter(self.unanswered))]
         elif entry["kind"] == "result" and entry["status"] != "unknown":
             self.unanswered.pop(entry["call"], None)
+            own = (each["values"] for each in entry.get("contact_facts", ()))
+            self.pack_facts |= dict.fromkeys(chain(entry.get("facts", ()), entry.get("hidden_facts", ()), *own))

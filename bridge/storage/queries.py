@@ -9,11 +9,11 @@ import orjson
 
 from bridge.errors import BridgeError
 from bridge.protocol.outgoing import CommandPart, Save
-from bridge.storage import passages
+from bridge.storage import passages, schema
 from bridge.storage.entries import ROOT, bubble_of, group_of
 from bridge.storage.index import Index
 from bridge.storage.paths import Path, Stretches
-from bridge.storage.schema import Entry, InThread, InTree, Outcome, Result, Say
+from bridge.storage.schema import Entry, InThread, InTree, Outcome, Result, Say, Text
 from bridge.storage.state import DONE, RAN, State
 from bridge.storage.terms import all_words, searchable
 
@@ -135,6 +135,15 @@ def grouped(index: Index, path: Path, groups: Iterable[str]) -> list[InThread]:
     return [orjson.loads(body) for _, body in sorted(row for group in groups for row in _rows(index, path, group))]
 
 
+def following_words(index: Index, path: Path, state: State) -> Iterator[Text]:
+    """Yields, for each reply that was streaming at a path's end, the entry that holds its words of that moment."""
+    for turn in state.turns.values():
+        pos, body = (_rows(index, path, turn["group"]) or [(0, b"{}")])[-1]
+        if (last := orjson.loads(body)).get("kind") == "text" and "more" in last:
+            following = _bodies(index, "grp = ? AND pos > ?", turn["group"], pos)[:1]
+            yield from (each for each in following if each["kind"] == "text" and "origin" not in each)
+
+
 def groups_of_turn(index: Index, turn: str) -> list[str]:
     """Returns the turn's own group, and those of its later replies."""
     rows = index.db.execute("SELECT DISTINCT grp FROM entries WHERE grp > ? AND grp < ?", (f"{turn}.", f"{turn}/"))
@@ -187,12 +196,17 @@ def last_command(index: Index, head: str) -> CommandPart | None:
     return None
 
 
+def save_entries(index: Index) -> list[schema.Save]:
+    """They are in the order of their times, since a merge puts another machine's older entries last."""
+    return sorted(_bodies(index, "chain IS NULL AND kind = 'save'"), key=lambda entry: entry["at"])
+
+
 def named_saves(index: Index) -> dict[str, Save]:
     """Returns the slot's list of named checkpoints by id, in the order that they were added."""
     saves: dict[str, Save] = {}
-    for entry in _bodies(index, "chain IS NULL AND kind = 'save'"):
+    for entry in save_entries(index):
         if "details" in entry:
-            saves[entry["save"]] = entry["details"] | {"id": entry["save"]}
+            saves[entry["save"]] = {**entry["details"], "id": entry["save"]}
         else:
             saves.pop(entry["save"], None)
     return saves

@@ -137,12 +137,17 @@ class Span(TypedDict):
 
 @final
 class Text(Grouped):
-    """A stretch of the reply as the player saw it."""
+    """A stretch of the reply as the player saw it.
+
+    With `more`, words went on streaming while this was the reply's last entry. A game that saved meanwhile may have
+    shown them, so its checkpoint loads with the reply's next entry too, if that is text.
+    """
 
     kind: Literal["text"]
     text: str
     reasoning: NotRequired[bool]
     spans: NotRequired[list[Span]]
+    more: NotRequired[bool]
 
 
 @final
@@ -158,7 +163,10 @@ class Retract(Grouped):
 
 @final
 class Call(Grouped):
-    """The model asked for a command, or a Python command (`by`) asked for one of the game's."""
+    """The model asked for a command, or a Python command (`by`) asked for one of the game's.
+
+    `part_of` spells that Python command's own call, if it had read the slot's state or facts by then.
+    """
 
     kind: Literal["call"]
     call: str
@@ -168,6 +176,7 @@ class Call(Grouped):
     unreadable: NotRequired[bool]
     show: NotRequired[str]
     by: NotRequired[str]
+    part_of: NotRequired[str]
 
 
 @final
@@ -262,7 +271,7 @@ class Tool(TypedDict):
 class Step(Grouped):
     """One response of a provider is over. Holds what that provider wants back.
 
-    The reasoning of a `private` one may quote a secret, so it is not shown, exported or sent back in a later turn.
+    The reasoning of a `private` one may quote a secret, so it is not saved, shown or sent back in a later turn.
     """
 
     kind: Literal["step"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from bridge import installed
+from bridge.storage import unfinished
 from bridge.storage.entries import seconds
 from bridge.storage.schema import (
     CallStage,
@@ -64,6 +65,8 @@ class State:
     contacts: dict[str, Persona] = field(default_factory=dict)
     uses: dict[str, int] = field(default_factory=dict)
     last_run: dict[str, dict[str, Any]] = field(default_factory=dict)
+    parts: list[unfinished.Part] = field(default_factory=list)
+    """The calls to the game of Python commands that have not succeeded yet."""
     game_time: str | float | None = None
 
     threads: list[str] = field(default_factory=list)
@@ -117,6 +120,8 @@ class State:
             self.game_time = entry["game_time"]
         if self.turns and entry["kind"] != "turn" and not (entry["kind"] == "text" and entry.get("reasoning")):
             self._answered(entry.get("group"))
+        if entry["kind"] == "call" or entry["kind"] == "stage" or entry["kind"] == "result":
+            self.parts = unfinished.applied(self.parts, entry)
         match entry["kind"]:
             case "say" | "event" | "post" | "did":
                 self._join(entry)

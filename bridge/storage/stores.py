@@ -7,11 +7,11 @@ from bridge.errors import BridgeError
 from bridge.storage.backend import SharedStore, Store
 from bridge.storage.files import FileStore
 from bridge.storage.meters import FileMeters, Meters
-from bridge.storage.renames import renamed_contacts
+from bridge.storage.renames import renames_in
 
 
 def open_store(config: Config, data_dir: Path) -> Store:
-    renamed, url = renamed_contacts(config), (config.storage.url or "").strip()
+    renamed, url = renames_in(config), (config.storage.url or "").strip()
     store = _postgres(url) if url else FileStore(data_dir)
     store.renamed = renamed
     return store

@@ -53,6 +53,8 @@ class BubbleBuilder:
         """Where, among the parts, the response being read starts, and the last one that made a call."""
         self.tail: list[str] = []
         """The words that have been streamed and are not yet in an entry."""
+        self.expects_more = False
+        """Whether its last entry says that words follow."""
         self._styles: dict[int, tuple[str, ...]] = {}
         """The styles of the emphasised items of `tail`, by their index."""
 
@@ -78,6 +80,7 @@ class BubbleBuilder:
 
     def apply(self, entry: InThread) -> bool:
         """Returns whether a client that has followed the deltas needs an update."""
+        self.expects_more = entry["kind"] == "text" and "more" in entry
         match entry["kind"]:
             case "say" | "post":
                 self._head["status"] = "done"
@@ -175,9 +178,6 @@ class BubbleBuilder:
         most = _CHIP_BYTES if part.get("show", "chip") == "chip" else CARD_BYTES
         if entry.get("value") is not None and len(orjson.dumps(entry["value"])) <= most:
             part["value"] = entry["value"]
-        # The bridge's own reasons, which have a code, are worded for the model and not for a player.
-        if "error" in entry and "code" not in entry:
-            part["error"] = entry["error"][:_CHIP_BYTES]
         return True
 
     def _end(self, entry: End) -> None:

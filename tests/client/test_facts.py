@@ -1,6 +1,7 @@
 """Facts that a game sets every frame, against the real server."""
 
 import asyncio
+import itertools
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from bridge.client import Client, GameCommand, facts
 from bridge.client.outbox import Outbox
 from bridge.config.samples import station_config
 from bridge.errors import BridgeError
+from bridge.protocol.pushes import Ok
 from bridge.server import Bridge
 from tests.support.proxy import Proxy
 from tests.support.vendor import Vendor, says
@@ -123,7 +125,7 @@ async def test_a_refused_fact_does_not_take_those_merged_with_it(bridge):
         assert await held(client) == {"a": 1, "b": 2, "c": 4}
 
 
-@pytest.mark.parametrize(("in_turn", "fewest", "most"), [(False, 29, 42), (True, 200, 252)])
+@pytest.mark.parametrize(("in_turn", "fewest", "most"), [(False, 110, 132), (True, 200, 252)])
 async def test_a_minute_at_60_hz_stays_far_below_a_hosted_bridges_600_frames(monkeypatch, in_turn, fewest, most):
     now, frames = 0.0, []
     monkeypatch.setattr("time.monotonic", lambda: now)
@@ -141,7 +143,7 @@ async def test_a_minute_at_60_hz_stays_far_below_a_hosted_bridges_600_frames(mon
 
 
 async def test_a_changing_fact_reaches_a_turn_that_another_client_started(bridge, vendor, sent, monkeypatch):
-    monkeypatch.setattr(facts, "STEADY_S", 3600)
+    monkeypatch.setattr(facts, "WATCHED_S", 3600)
     vendor.script(says(["Well", asyncio.Event()]))
     async with Client(bridge.url, "s") as game, Client(bridge.url, "s") as tablet:
         await game.set_state({"x": 0})
@@ -150,6 +152,33 @@ async def test_a_changing_fact_reaches_a_turn_that_another_client_started(bridge
         await tablet.say("hi")
         await setting
     assert sent == [{"x": 0}, "say", {"x": 2}]
+
+
+@pytest.mark.parametrize(("unwatched", "longest_gap"), [(None, 0.55), (True, 2.05)])
+async def test_a_fact_that_a_message_waits_for_is_seen_in_every_second(monkeypatch, unwatched, longest_gap):
+    def send(frame, done):
+        times.append(now)
+        done(Ok(id="1", unwatched=unwatched))
+
+    now, times = 0.0, []
+    monkeypatch.setattr("time.monotonic", lambda: now)
+    merger = facts.Facts(False, send)
+    merger.follow(connected=True, in_turn=False)
+    for tick in range(600):
+        now = tick / 60
+        merger.merge({"x": tick}, None, False)
+        for _ in range(2):
+            await asyncio.sleep(0)
+    merger.flush()
+    monkeypatch.undo()
+    assert longest_gap - 0.1 < max(later - earlier for earlier, later in itertools.pairwise(times)) < longest_gap
+
+
+async def test_the_bridge_says_which_changing_facts_no_message_waits_for(bridge):
+    async with Client(bridge.url, "s") as game, Client(bridge.url, "s"):
+        await game.post("Arrived.", when={"x": {">": 5}})
+        answers = [await game.request({"type": "state.set", "values": {name: 1}, "changing": True}) for name in "xy"]
+    assert [(answer.unwatched, answer.unneeded) for answer in answers] == [(None, None), (True, None)]
 
 
 @pytest.mark.parametrize("need", ["a waiting message", "another client"])

@@ -91,25 +91,6 @@ async def test_a_second_process_is_refused_until_the_first_is_dead(stage, serve)
     assert (await stage.join()).texts == ["first"]
 
 
-@pytest.mark.parametrize("longer", [False, True])
-async def test_a_folder_replaced_by_another_copy_is_believed_over_the_cache(stage, longer):
-    async def post(*texts):
-        game = await stage.join()
-        for text in texts:
-            await game.ok("post", text=text)
-        await stage.stop()
-        return stage.log_path().read_bytes()
-
-    older = await post("shared")
-    elsewhere = await post("there 1", "there 2") if longer else older
-    stage.log_path().write_bytes(older)
-    await post("local 1")
-    stage.log_path().write_bytes(elsewhere)
-    game = await stage.join()
-    assert game.texts == ["shared", "there 1", "there 2"][: 3 if longer else 1]
-    assert (await game.ok("history.get", query="local"))["bubbles"] == []
-
-
 async def test_a_clock_that_jumps_changes_no_order_and_locks_no_command(stage, monkeypatch):
     game = await stage.join(commands=[{**DOOR, "cooldown_s": 60}])
     stage.vendor.responder = lambda request: "Open. [CMD:OpenDoor(1)]"

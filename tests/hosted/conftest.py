@@ -2,17 +2,17 @@ import pytest
 
 from tests.support import postgres
 from tests.support.game import DOOR, GIVE, Stage
-from tests.support.hosted import ENV, pins
+from tests.support.hosted import ANY_TEXT, ENV, pins
 
 
 @pytest.fixture
 def host(stage):
-    """`await host(hosted={…}, …)` starts the stage's bridge hosted, with two commands pinned."""
+    """`await host(hosted={…}, …)` starts the stage's bridge hosted, with two commands and any text pinned."""
     stage.env |= ENV
 
     async def start(hosted=None, **keys):
         hosted = hosted or {}
-        pinned = hosted.get("pins") or pins(stage.folder, commands=[DOOR, GIVE])
+        pinned = hosted.get("pins") or pins(stage.folder, commands=[DOOR, GIVE], **ANY_TEXT)
         await stage.start(hosted={"pins": pinned, **hosted}, **keys)
 
     return start
@@ -32,7 +32,7 @@ async def fleet(stage, database):
         for _ in range(count):
             stages.append(each := Stage(stage.vendor, stage.folder))
             each.env |= ENV
-            pinned = pins(stage.folder, commands=[DOOR, GIVE])
+            pinned = pins(stage.folder, commands=[DOOR, GIVE], **ANY_TEXT)
             await each.start(hosted={"pins": pinned, **(hosted or {})}, storage={"url": database}, **keys)
         return stages[-count:]
 

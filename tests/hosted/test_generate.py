@@ -46,7 +46,7 @@ async def test_answers_and_suggestions_count_against_the_budgets(stage, host):
 
 async def test_questions_are_recorded_unless_a_pin_already_covers_them(stage):
     await stage.start()
-    stage.bridge.context.recorder = Recorder(path := pins(stage.folder, generate=[JUDGE]))
+    stage.bridge.context.recorder = Recorder(path := pins(stage.folder, generate=[JUDGE]), stage.bridge.runtime.config)
     game = await stage.join()
     stage.vendor.script("true", "flee", "flee")
     for fields in (JUDGE | {"prompt": "The player said: no. Is it true?"}, PICK, PICK):

@@ -1,15 +1,20 @@
 """What binds an untrusted client's secrets, conditions and transient contacts."""
 
 import json
+from pathlib import Path
 
+import pytest
+
+from bridge.config.load import read_config
 from tests.support.game import DOOR, GIVE
-from tests.support.hosted import pins, token
+from tests.support.hosted import ENV, pins, token
 
 SECRET = {"text": "The cook did it.", "when": {"trust": {">=": 60}}}
 
 
 async def test_secrets_and_conditions_are_pinned(stage, host):
-    pinned = pins(stage.folder, contacts=[{"contact": "bo", "secrets": [SECRET]}], facts=["hour"], conditions=["hour"])
+    patterns = {"facts": ["hour"], "conditions": ["hour"], "posts": ["x"]}
+    pinned = pins(stage.folder, contacts=[{"contact": "bo", "secrets": [SECRET]}], **patterns)
     await host({"pins": pinned}, contacts={"ada": {"secrets": [SECRET]}})
     game = await stage.join(token=token())
     for contact in ("ada", "bo"):
@@ -36,3 +41,46 @@ async def test_a_transient_contact_keeps_its_pinned_commands_after_a_load(stage,
     stage.vendor.script("Hello.")
     await game.ask("hi", contact="bo")
     assert "GiveItem" not in json.dumps(stage.vendor.requests[0].body)
+
+
+@pytest.fixture
+async def trust(stage):
+    """The trust example, and a contact that is invisible."""
+    config = read_config(Path(__file__).parents[2] / "examples" / "trust" / "bridge.toml")
+    contacts = {"ada": config.contacts["ada"].model_dump(exclude_unset=True), "ghost": {"visible": False}}
+    stage.env |= ENV
+    await stage.start(commands=config.commands, contacts=contacts)
+
+
+async def test_an_empty_hosted_section_lets_a_client_do_nothing_but_talk(stage, trust):
+    await stage.start(hosted={})
+    game = await stage.join(token=token())
+    for kind, fields in [
+        ("state.set", {"values": {"trust": 100}}),
+        ("state.set", {"values": {}, "game_time": 100}),
+        ("say", {"text": "hi", "game_time": 100}),
+        ("event", {"text": "Ada trusts the player."}),
+        ("post", {"text": "I trust you."}),
+        ("post", {"attachment": "I trust you."}),
+        ("say", {"text": "hi", "contact": "ghost"}),
+        ("suggest", {"contact": "ghost"}),
+        ("tables.get", {"contact": "ghost"}),
+        ("contact.set", {"contact": "ghost", "visible": True}),
+    ]:
+        assert await game.refused(kind, **fields) == "not_pinned", (kind, fields)
+    stage.vendor.script("What?")
+    await game.ask("Where is the core?", contact="ada")
+    assert "greenhouse" not in json.dumps(stage.vendor.requests[0].body)
+
+
+async def test_no_pin_lets_a_client_write_or_guess_a_fact_that_a_pack_has_written(stage, trust):
+    await stage.start(hosted={"pins": pins(stage.folder, facts=["*"])})
+    game = await stage.join(token=token())
+    stage.vendor.script("Thanks. [CMD:ChangeTrust(more)]")
+    await game.ask("A gift.", contact="ada")
+    assert await game.refused("state.set", values={"trust": 10}, contact="ada", hidden=True) == "not_allowed"
+    await game.ok("checkpoint.load", checkpoint="")
+    await stage.start()
+    game = await stage.join(token=token())
+    assert await game.refused("state.set", values={"trust": 100}) == "not_allowed"
+    await game.ok("state.set", values={"trusty": True})

@@ -1,6 +1,7 @@
 import base64
 import fnmatch
 import json
+import shutil
 import zlib
 
 import pytest
@@ -50,7 +51,7 @@ async def test_contacts_get_only_pinned_prompts_and_commands(stage, host):
     await host({"pins": pinned}, contacts=cast)
     game = await stage.join(token=token())
     await game.ok("contact.set", contact="bo", name="Bo", system_prompt="You are Bo.", commands=["open_door"])
-    await game.ok("contact.set", contact="ada", visible=True, commands=[])
+    await game.ok("contact.set", contact="ada", visible=False, commands=[])
     await game.ok("contact.set", contact="default", commands=["GiveItem"])
     for fields in (
         {"contact": "tutor"},
@@ -161,6 +162,7 @@ async def test_a_player_is_told_nothing_of_the_studios_machines_or_keys(stage, h
     await host()
     (log,) = stage.data.glob("saves/*/log.jsonl")
     log.write_text("not a save\n")
+    shutil.rmtree(stage.data / "kept")
     error = await stage.rejection(token=token())
     told = json.dumps([*game.frames, error])
     assert error["code"] == "bad_save"
@@ -172,17 +174,25 @@ async def test_pins_recorded_from_a_trusted_game_let_that_game_in(stage, host):
         game = await stage.join(commands=[DOOR], **hello)
         await game.ok("commands.set", commands=[DOOR, spec("Wave", cooldown_s=2, description="挥手")])
         await game.ok("contact.set", contact="bo", system_prompt="你是小波。")
+        await game.ok("state.set", values={"room": "lab"}, game_time="noon")
+        await game.ok("post", text="*sighs*", when={"hour": 6})
+        await game.ok("event", text="A bang.")
+        stage.vendor.script("Boo.")
+        await game.ask("hi", contact="ghost")
+        return game
 
-    await stage.start()
+    await stage.start(contacts={"ghost": {"visible": False}})
     for _ in range(2):
-        stage.bridge.context.recorder = Recorder(path := stage.folder / "recorded.json")
+        stage.bridge.context.recorder = Recorder(path := stage.folder / "recorded.json", stage.bridge.runtime.config)
         await play()
     assert ([each.name for each in read_pins(path).commands], len(read_pins(path).contacts)) == (
         ["OpenDoor", "Wave"],
-        1,
+        2,
     )
     await host({"pins": path})
-    await play(token=token())
+    game = await play(token=token())
+    assert await game.refused("post", text=f"{ESSAY} sighs") == "not_pinned"
+    assert await game.refused("post", text="*sighs*", when={"trust": 1}) == "not_pinned"
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,36 @@ async def test_a_correction_stands_and_later_summaries_build_on_it(mind):
     assert summary_in(await mind.say("zeta")) == "Corrected. gamma Hm. delta"
 
 
+async def test_a_correction_outlasts_a_retry(mind):
+    await mind.start(summary=True)
+    await mind.say("alpha", "beta", "gamma")
+    summaries = mind.slot.feature(Memory).summaries
+    await summaries.correct(summaries.listed()[0]["id"], "Corrected.")
+    await mind.game.ended(await mind.game.ok("retry"))
+    assert summary_in(text_of(mind.turns[-1])) == "Corrected."
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        says("The player is", finish="length"),
+        "I'm sorry, but I can't help with that.",
+        "I cannot summarise this.",
+        "你好，我无法给到相关内容。",
+        "抱歉，这个问题我暂时回答不了。",
+        "Non merci.",
+    ],
+)
+async def test_a_summary_that_is_cut_off_or_refused_leaves_the_old_one(mind, answer):
+    await mind.start(summary=True)
+    mind.summarise = lambda request: good
+    good = "The player is called Wen, and apologised: sorry for the lie."
+    await mind.say("alpha", "beta", "gamma")
+    mind.summarise = lambda request: answer
+    assert summary_in(await mind.say("delta", "epsilon", "zeta", "eta")) == good
+    assert len(mind.summaries) > 1
+
+
 async def test_a_turn_that_the_summarys_filter_refuses_is_left_out_alone(mind):
     await mind.start(summary=True)
     mind.refuses = lambda request: is_summary(request) and "rude" in text_of(request)

@@ -110,7 +110,7 @@ async def test_a_cleaner_changes_only_what_is_remembered(pack, scope, cleaner, m
 
 @pytest.mark.parametrize(("kind", "call"), [("def", "ctx.call_sync"), ("async def", "await ctx.call")])
 async def test_a_command_calls_the_game(pack, scope, kind, call):
-    async def game(name, args):
+    async def game(name, args, has_read):
         return Outcome(True, [name, args]) if args["name"] else Outcome(False, error="Jammed.")
 
     command = pack(f"@command\n{kind} f(who: str, ctx): return {call}('play_sound', name=who)").commands["F"]
@@ -129,7 +129,7 @@ async def test_the_wrong_form_of_call_fails_at_once(pack, scope, caplog, kind, c
 async def test_a_thread_that_outlives_its_command_cannot_reach_the_game(pack, scope, shared):
     calls, asked, shared.done = [], asyncio.Event(), threading.Event()
 
-    async def game(name, args):
+    async def game(name, args, has_read):
         calls.append(name)
         asked.set()
         await asyncio.Event().wait()

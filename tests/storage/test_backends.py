@@ -52,7 +52,7 @@ def write(store, slot, *batches):
 
 
 def read(store, slot, mark=None):
-    log = store.open(slot, write=False)
+    log = store.open(slot, write=mark is not None)
     try:
         return log.seek(mark), list(log.read())
     finally:

@@ -1,11 +1,12 @@
-"""A cloud sync replaces the log of an open slot with that of another machine."""
+"""A cloud sync brings any copy of a log, at any time and in any way."""
 
 import os
+import random
 import shutil
 
 import pytest
 
-from bridge.storage import files
+from bridge.storage import disk
 from tests.support.game import Stage
 
 
@@ -57,13 +58,13 @@ async def test_a_replacement_of_the_same_size_is_merged(stage, synced, then):
 
 
 async def test_a_replacement_in_the_middle_of_a_write_loses_nothing(stage, synced, monkeypatch):
-    def write_then_replace(*args):
+    def write_then_replace(*args, **options):
         monkeypatch.undo()
-        write(*args)
+        write(*args, **options)
         replace(stage.log_path(), theirs)
 
-    (game, theirs, checkpoint), write = synced, files._write
-    monkeypatch.setattr(files, "_write", write_then_replace)
+    (game, theirs, checkpoint), write = synced, disk.append
+    monkeypatch.setattr(disk, "append", write_then_replace)
     await game.ok("post", text="at home")
     assert "at home" in [entry.get("text") for entry in stage.log()]
     await check_both_plays(stage, ["shared", "at home"], checkpoint)
@@ -91,6 +92,125 @@ async def test_a_deleted_log_comes_back_and_an_unreadable_one_is_left_alone(stag
     assert await game.refused("post", text="three") == "newer_save"
     await stage.stop()
     assert stage.log_path().read_bytes() == newer
-    (aside,) = stage.log_path().parent.glob("unmerged-*.jsonl")
-    aside.replace(stage.log_path())
+    stage.log_path().unlink()
     assert (await stage.join()).texts == ["one", "two"]
+
+
+async def test_an_older_log_that_arrives_while_the_game_is_closed_loses_nothing(stage, synced):
+    game, theirs, checkpoint = synced
+    older = stage.log_path().read_bytes()
+    newest = (await game.ok("post", text="home"))["checkpoint"]
+    for arriving in (older, theirs, b"", b"<html>", older[:-9]):
+        await stage.stop()
+        shutil.rmtree(stage.data / "cache")
+        replace(stage.log_path(), arriving)
+        game = await stage.join()
+        assert (game.texts, game.checkpoint) == (["shared", "home"], newest)
+    await check_both_plays(stage, ["shared", "home"], checkpoint)
+
+
+@pytest.mark.parametrize("name", ["log (conflicted copy).jsonl", "log.jsonl.conflict1", "unmerged-1.jsonl"])
+async def test_a_conflict_copy_is_merged_and_left_in_place(stage, synced, name):
+    game, theirs, checkpoint = synced
+    await game.ok("post", text="home")
+    (copy := stage.log_path().with_name(name)).write_bytes(theirs)
+    await check_both_plays(stage, ["shared", "home"], checkpoint)
+    assert copy.read_bytes() == theirs and "away" in [entry.get("text") for entry in stage.log()]
+
+
+async def test_an_older_named_save_does_not_replace_a_newer_one(stage, tmp_path, monkeypatch):
+    async def save(game, name):
+        await game.ok("save.set", save={"id": "quick", "name": name, "checkpoint": "", "at": "now"})
+
+    async def names():
+        return [each["name"] for each in (await game.ok("save.list"))["saves"]]
+
+    other = Stage(stage.vendor, tmp_path / "other")
+    monkeypatch.setattr("bridge.api.saves.now", lambda: "2001-01-01T00:00:00.000Z")
+    await save(await other.join(), "older")
+    await other.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr("bridge.api.saves.now", lambda: "2002-01-01T00:00:00.000Z")
+        await save(game := await stage.join(), "newer")
+    replace(stage.log_path(), other.log_path().read_bytes())
+    assert await names() == ["newer"]
+    await save(game, "made while the clock is behind")
+    assert await names() == ["made while the clock is behind"]
+
+
+@pytest.mark.parametrize("how", ["slot.delete", "the slot's folder", "the saves folder"])
+async def test_deleting_erases_every_copy(stage, how):
+    game = await stage.join()
+    await game.ok("post", text="forget me")
+    if how == "slot.delete":
+        await game.ok("slot.delete")
+    await stage.stop()
+    if how != "slot.delete":
+        shutil.rmtree(stage.log_path().parents["saves" in how])
+    await stage.start()
+    assert not [path for path in stage.data.rglob("*") if path.is_file() and b"forget" in path.read_bytes()]
+    assert (await stage.join()).texts == []
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BRIDGE_SEEDS", "8"))))
+async def test_two_machines_and_a_careless_sync_lose_no_acknowledged_entry(stage, tmp_path, seed):
+    rng, machines = random.Random(seed), [stage, Stage(stage.vendor, tmp_path / "other")]
+    games, saved, cloud, writing = {}, {machine: {} for machine in machines}, [], []
+
+    async def game_on(machine):
+        if machine not in games:
+            games[machine] = await machine.join()
+        return games[machine]
+
+    async def close(machine):
+        games.pop(machine, None)
+        await machine.stop()
+
+    async def post(machine, text):
+        game = await game_on(machine)
+        ok = await game.ok("post", text=text)
+        saved[machine][ok["checkpoint"]] = game.texts
+
+    async def check(machine, checkpoints):
+        game = await game_on(machine)
+        for checkpoint, texts in checkpoints.items():
+            await game.ok("checkpoint.load", checkpoint=checkpoint)
+            assert game.texts == texts
+
+    for machine in machines:
+        await post(machine, "first")
+    for number in range(60):
+        machine, step = rng.choice(machines), rng.choice(["post"] * 4 + ["upload"] * 3 + ["sync"] * 3 + ["close"] * 2)
+        path = machine.log_path()
+        if step == "post":
+            await post(machine, f"line {number}")
+            if rng.random() < 0.2:
+                await check(machine, dict([rng.choice(list(saved[machine].items()))]))
+        elif step == "upload":
+            cloud.append(path.read_bytes() if path.exists() else b"")
+        elif step == "close":
+            await close(machine)
+            shutil.rmtree(machine.data / "cache", ignore_errors=True) if rng.random() < 0.5 else None
+        elif cloud:
+            data, way = rng.choice(cloud), rng.choice(["rename", "in place", "in two halves", "beside", "delete"])
+            if way == "in two halves":
+                (file := path.open("wb", buffering=0)).write(data[: (cut := rng.randint(0, len(data)))])
+                writing.append((file, data[cut:]))
+            elif way == "delete":
+                path.unlink(missing_ok=True)
+            else:
+                (target := path if way == "in place" else path.with_name(f"log {number}.jsonl")).write_bytes(data)
+                target.replace(path) if way == "rename" else None
+        while writing and (rng.random() < 0.4 or number == 59):
+            with (last := writing.pop())[0] as file:
+                file.write(last[1])
+    for machine in machines:
+        await check(machine, saved[machine])
+        await close(machine)
+    replace(machines[0].log_path(), machines[1].log_path().read_bytes())
+    await check(machines[0], everything := saved[machines[0]] | saved[machines[1]])
+    await close(machines[0])
+    (third := Stage(stage.vendor, tmp_path / "third")).log_path().parent.mkdir(parents=True)
+    shutil.copy(stage.log_path(), third.log_path())
+    await check(third, everything)
+    await close(third)

@@ -3,9 +3,11 @@
 import asyncio
 
 import orjson
+import pytest
 
 from bridge.slot import log as slot_log
 from bridge.storage.indexed_log import IndexedLog
+from tests.support.game import export, imported
 from tests.support.vendor import says
 
 
@@ -117,17 +119,27 @@ async def test_a_short_log_opens_while_six_long_ones_are_being_indexed(stage, mo
         assert (await game.frame("snapshot"))["bubbles"][-1]["text"] == "599"
 
 
-async def test_a_save_made_in_mid_reply_has_the_words_shown_before(stage, monkeypatch):
-    monkeypatch.setattr(slot_log, "SAVE_WORDS_S", 0.01)
-    game = await stage.join()
-    stage.vendor.script(says(["The door is open.", rest := asyncio.Event(), " Come in."]))
-    ok = await game.ok("say", text="hello")
-    await game.frame("bubble.delta")
-    shown, before = game.last["text"], (await game.frame("turn.start"))["checkpoint"]
-    saved = await game.until(lambda: game.checkpoint != before and game.checkpoint)
-    assert saved in [entry["id"] for entry in stage.log()]
-    rest.set()
-    await game.ended(ok)
-    assert game.last["text"] == "The door is open. Come in."
-    await game.ok("checkpoint.load", checkpoint=saved)
-    assert (game.last["text"], game.last["status"]) == (shown, "cancelled")
+@pytest.mark.parametrize("then", ["load at once", "load later", "restart", "export"])
+@pytest.mark.parametrize("autosave_s", [0, 60])
+async def test_a_quicksave_holds_every_word_that_was_shown(stage, monkeypatch, then, autosave_s):
+    monkeypatch.setattr(slot_log, "SAVE_WORDS_S", autosave_s)
+    game, gates = await stage.join(), [asyncio.Event() for _ in range(3)]
+    stage.vendor.script(says(["The door", gates[0], " is", gates[1], " open.", gates[2], " Come in."]))
+    ok, saves = await game.ok("say", text="hello"), []
+    for gate, shown in zip([None, *gates], ["The door", "The door is", "The door is open."], strict=False):
+        gate and gate.set()
+        await game.until(lambda shown=shown: game.last["text"] == shown)
+        saves.append((game.checkpoint, shown))
+    if then == "load later":
+        gates[2].set()
+        await game.ended(ok)
+    elif then == "restart":
+        await stage.start()
+        game = await stage.join()
+    elif then == "export":
+        pages = [page for checkpoint, _ in saves for page in await export(game, checkpoint)]
+        await imported(game := await stage.join("copy"), pages)
+    for checkpoint, shown in [*saves[::-1], *saves]:
+        await game.ok("checkpoint.load", checkpoint=checkpoint)
+        assert game.last["text"].startswith(shown) and "The door is open. Come in.".startswith(game.last["text"])
+        assert game.last["status"] == "cancelled"

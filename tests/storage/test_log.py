@@ -47,8 +47,9 @@ def test_folder_names_are_safe_and_distinct_whatever_the_case(slots):
     ],
     ids=["BOM", "CRLF", "no last newline", "blank lines"],
 )
-async def test_a_log_that_an_editor_saved_works_like_a_clean_one(stage, played, edit):
-    stage.log_path().write_bytes(edit(stage.log_path().read_bytes()))
+@pytest.mark.parametrize("kept", [False, True])
+async def test_a_log_that_an_editor_saved_works_like_a_clean_one(stage, played, edit, kept):
+    (stage.log_path().write_bytes if kept else stage.only_log)(edit(stage.log_path().read_bytes()))
     game = await stage.join()
     assert game.bubbles == played.bubbles
     await game.ok("post", text="more")
@@ -69,7 +70,7 @@ async def test_a_damaged_line_costs_that_entry_alone_and_is_reported(stage, play
     lines = stage.log_path().read_bytes().splitlines(keepends=True)
     for number in range(1, len(lines)):
         entry = json.loads(lines[number])
-        stage.log_path().write_bytes(b"".join([*lines[:number], b"#" + lines[number][1:], *lines[number + 1 :]]))
+        stage.only_log(b"".join([*lines[:number], b"#" + lines[number][1:], *lines[number + 1 :]]))
         game = await stage.join()
         assert game.texts == [text for text in played.texts if entry["kind"] != "say" or text != entry["text"]], entry
         assert "streaming" not in repr(game.bubbles)
@@ -85,7 +86,7 @@ async def test_a_damaged_line_costs_that_entry_alone_and_is_reported(stage, play
 )
 async def test_a_log_that_does_not_open_is_left_untouched_and_never_taken_for_empty(stage, played, first, code):
     data = first + stage.log_path().read_bytes().partition(b"\n")[2] + b'{"torn' if first else b""
-    stage.log_path().write_bytes(data)
+    stage.only_log(data)
     for _ in range(2):
         error = await stage.rejection()
         assert error["code"] == code
@@ -131,7 +132,7 @@ async def test_a_save_whose_own_line_is_damaged_still_loads(stage):
     saved = (await game.ask("second"))["checkpoint"]
     await stage.stop()
     *lines, last = stage.log_path().read_bytes().splitlines(keepends=True)
-    stage.log_path().write_bytes(b"".join([*lines, last[:-2] + b"\0\n"]))
+    stage.only_log(b"".join([*lines, last[:-2] + b"\0\n"]))
     game = await stage.join()
     await game.ok("checkpoint.load", checkpoint=saved)
     assert game.texts == ["first", "One.", "second", "Two."]
@@ -148,7 +149,7 @@ async def test_a_damaged_line_of_a_message_that_waited_costs_that_entry_alone(st
     await stage.stop()
     lines = stage.log_path().read_bytes().splitlines(keepends=True)
     lines = [b"?" + line if line.startswith(b'{"kind":"say"') and b'"second"' in line else line for line in lines]
-    stage.log_path().write_bytes(b"".join(lines))
+    stage.only_log(b"".join(lines))
     game = await stage.join()
     assert [bubble["status"] for bubble in game.bubbles.values() if bubble["role"] == "ai"] == ["done"] * 3
     assert game.texts[-2:] == ["third", "Three."]
@@ -174,6 +175,25 @@ async def test_a_turn_that_the_disk_ended_does_not_end_again(stage, monkeypatch,
         await stage.join(checkpoint="")
         await game.ok("history.get")
     assert [end["status"] for end in game.all("turn.end")] == ["error"]
+
+
+async def test_an_event_that_a_full_disk_left_unanswered_is_answered_once_there_is_room(stage, monkeypatch):
+    def full(self, lines):
+        raise BridgeError("disk_full", "The disk is full.", retry=True)
+
+    game = await stage.join()
+    stage.vendor.script(says([asyncio.Event()]), "A bang?", "Another?")
+    events = [await game.ok("event", text=text, reply=True) for text in ("A bang.", "Another.")]
+    await stage.vendor.request(0)
+    with monkeypatch.context() as patch:
+        patch.setattr(FileLog, "append", full)
+        assert await game.refused("state.set", values={"hp": 1}) == "disk_full"
+    await game.ok("state.set", values={"hp": 1})
+    assert [(await game.ended(ok))["status"] for ok in events] == ["done"] * 2
+    assert [(bubble["text"], bubble["status"]) for bubble in game.bubbles.values()] == [
+        ("A bang?", "done"),
+        ("Another?", "done"),
+    ]
 
 
 async def test_stopping_while_a_slot_reads_itself_back_writes_nothing_that_was_refused(stage, monkeypatch):

@@ -241,3 +241,18 @@ async def test_a_character_also_answers_from_its_summary_its_tables_and_its_unlo
     await game.ok("post", text="Well?")
     await game.ok("suggest")
     assert not any(each in sent(stage) for each in known)
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ['Here you go:\n[{"name": "Bo"}, {"name": "Ada"}]'],
+        ['{"name": "Bo"}\n{"name": "Ada"}', '{"answer": [{"name": "Bo"}, {"name": "Ada"}]}'],
+        ['[{"name": "Bo"}] and [{"name": "Ada"}]', '```json\n[{"name": "Bo"}, {"name": "Ada"}]\n```\nDone [1].'],
+    ],
+)
+async def test_no_item_of_a_list_is_dropped(stage, replies):
+    game = await stage.join()
+    stage.vendor.script(*replies)
+    schema = {"type": "array", "items": {"type": "object", "properties": {"name": {"type": "string"}}}}
+    assert (await game.ok("generate", prompt="Two.", schema=schema))["value"] == [{"name": "Bo"}, {"name": "Ada"}]

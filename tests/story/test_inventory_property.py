@@ -9,6 +9,8 @@ A seed fixes the dice but not the timing: a failure prints its steps, and may ta
 
 import asyncio
 import copy
+import json
+import logging
 import os
 import random
 import shutil
@@ -20,8 +22,10 @@ from bridge.client import Client
 from bridge.errors import BridgeError
 from bridge.protocol.pushes import Sequenced, Snapshot
 from bridge.server import Bridge
+from bridge.storage import archive
 from tests.support import inventory_game as inventory
 from tests.support import inventory_story as story
+from tests.support.game import unpacked
 from tests.support.inventory_game import AUDIT, ITEMS, Game, Model, World
 from tests.support.proxy import Proxy
 from tests.support.vendor import Vendor
@@ -34,7 +38,7 @@ MAYBE = ("unknown", "running")
 WEIGHTS = {
     "say": 16, "release": 10, "confirm": 5, "rules": 5, "save": 9, "load": 7, "retry": 5, "branch": 4, "cancel": 2,
     "pause": 3, "cut": 3, "lose": 3, "down": 2, "restart": 2, "crash": 2, "relaunch": 1, "travel": 1, "audit": 2,
-    "insist": 3, "hour": 9, "write": 9, "withdraw": 1,
+    "insist": 3, "hour": 9, "write": 9, "withdraw": 1, "upload": 3, "sync": 3, "commute": 1,
 }  # fmt: skip
 
 
@@ -55,7 +59,7 @@ class Play:
             tablet={"bubble_cap": rng.choice([4, 50])},
         )
         self.folders = (folder / str(number) for number in range(1000))
-        self.saves = [(World(), "")]
+        self.saves, self.cloud, self.other_machine = [(World(), "")], [], None
         self.tasks, self.trail, self.moments, self.counts = [], [], {}, Counter()
         self.linked, self.paused, self.rules_changes = True, False, 0
         self.watch, self.doomed = story.Watch(lambda: self.bridge.slots.find(SLOT)), []
@@ -74,6 +78,7 @@ class Play:
                         await self.mend()
                         await self.load_now(save)
                         await self.audit()
+                await self.check_exports()
             finally:
                 await self.client.__aexit__()
                 await self.bridge.__aexit__(None, None, None)
@@ -137,6 +142,11 @@ class Play:
         if earlier := [view for epoch, seq, view in self.views if epoch == fresh.epoch and seq <= fresh.seq]:
             assert earlier[-1] == (fresh.bubbles, {turn.turn for turn in fresh.turns if turn.status == "running"})
             self.counts["tablet compared"] += 1
+
+    async def check_exports(self):
+        pages = json.loads(await self.client.export_checkpoint())["pages"]
+        whole = b"".join(archive.export(self.bridge.runtime.store, SLOT))
+        assert "SECRET" not in unpacked(pages) and b"SECRET" not in whole + self.log.read_bytes()
 
     async def rest(self):
         await self.mend()
@@ -287,6 +297,35 @@ class Play:
             await self.client.import_checkpoint(export)
         await self.load_now(self.saves[-1])
 
+    # A careless cloud sync
+
+    async def upload(self):
+        if self.shared.exists():
+            self.cloud.append(self.shared.read_bytes())
+
+    async def sync(self):
+        """Writes any earlier upload, or the start of one, over the log or beside it."""
+        if self.cloud and self.log.exists():
+            data = self.rng.choice(self.cloud)
+            target = self.shared.with_name(self.rng.choice(["log.jsonl", "log.jsonl", "log (conflict).jsonl"]))
+            target.write_bytes(data[: self.rng.choice([0, self.rng.randrange(len(data) + 1), None, None])])
+
+    async def commute(self):
+        """Goes on from the last save on a second machine, which gets the log alone. Every save must load there."""
+        await self.mend()
+        self.check_inventory()
+        await self.client.__aexit__()
+        await self.bridge.__aexit__(None, None, None)
+        left, folder = self.shared, self.other_machine or next(self.folders)
+        if left.exists():
+            (folder / "saves" / SLOT).mkdir(parents=True, exist_ok=True)
+            shutil.copy(left, folder / "saves" / SLOT)
+        self.other_machine = self.folder
+        await self.start_bridge(folder)
+        self.proxy.aim(self.bridge.url)
+        self.restore(self.saves[-1][0])
+        await self.start_game(self.saves[-1][1])
+
     # The link and the bridge
 
     async def cut(self):
@@ -325,13 +364,15 @@ class Play:
         await self.down()
         folder = next(self.folders)
         if self.log.exists():
-            shutil.copytree(self.log.parent, folder / "saves" / SLOT)
+            for name in ("kept", "saves"):  # The bridge writes them in the other order.
+                shutil.copytree(self.folder / name, folder / name, ignore=shutil.ignore_patterns("*.new"))
         await self.restart(folder)
 
     # Plumbing
 
     async def start_bridge(self, folder):
-        self.folder, self.log = folder, folder / "saves" / SLOT / "log.jsonl"
+        self.folder, self.log = folder, folder / "kept" / f"{SLOT}.entries"
+        self.shared = folder / "saves" / SLOT / "log.jsonl"
         self.bridge = Bridge(self.config, self.vendor.env, folder, host="127.0.0.1", port=0)
         self.bridge.slots.middleware.append(self.watch)
         await self.bridge.__aenter__()
@@ -345,7 +386,7 @@ class Play:
 
         def record(frame):
             self.note_moment()
-            if "SECRET" in repr(frame):
+            if "SECRET" in repr(frame) or "UNTOLD" in repr(frame):
                 self.watch.faults.append(f"A client was sent a secret: {frame}")
             if isinstance(frame, Sequenced):
                 epoch = frame.epoch if isinstance(frame, Snapshot) else self.views[-1][0]
@@ -381,7 +422,8 @@ class Play:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_the_inventory_the_conversation_and_the_tablet_always_agree(seed, tmp_path, monkeypatch, record_property):
+async def test_the_inventory_the_talk_and_the_tablet_agree(seed, tmp_path, monkeypatch, record_property, caplog):
+    caplog.set_level(logging.DEBUG, "bridge")
     monkeypatch.setattr("bridge.client.link.FIRST_DELAY_S", 0.002)
     monkeypatch.setattr("bridge.client.link.LONGEST_DELAY_S", 0.02)
     async with Vendor() as vendor:
@@ -391,5 +433,6 @@ async def test_the_inventory_the_conversation_and_the_tablet_always_agree(seed, 
         finally:
             print(*play.trail, play.log, play.counts, play.watch.counts, sep="\n")
     record_property("counts", {**play.counts, **play.watch.counts, "repeats": play.model.repeats})
+    assert "SECRET" not in caplog.text
     # A play in which nothing was tried or compared would pass every check above.
     assert play.model.serial and play.counts["tablet compared"] >= STEPS // 6

@@ -53,7 +53,7 @@ async def test_a_renamed_contact_keeps_its_thread_facts_and_waiting_messages(sta
         assert {bubble["contact"] for bubble in game.bubbles.values()} == {"vera"}
         assert all(words in stage.prompt() for words in ("My arm hurts.", "Results are in.", '{"contact":"doc"}'))
         assert len((await game.ok("history.get", contact="vera", query="arm"))["bubbles"]) == 1
-    with pytest.raises(BridgeError, match="'doc' is still a contact"):
+    with pytest.raises(BridgeError, match="'doc' is still in use"):
         await stage.start(contacts={"vera": {"renamed_from": ["doc"]}, "doc": {}})
 
 
@@ -94,3 +94,19 @@ async def test_saves_check_names_what_a_config_would_orphan(stage, capsys):
     assert status == 1 and "command 'Pay' is gone" in said
     renamed = pins(stage.folder, commands=[spec("Reward", renamed_from=["Pay"])])
     assert check(patched, "--pins", renamed) == (0, "main: ok\n")
+
+
+async def test_a_renamed_table_and_column_keep_their_rows_which_can_still_be_changed(stage):
+    await stage.start(tables={"people": {"columns": ["name", "job"]}})
+    game = await stage.join()
+    stage.vendor.script('Ok. [CMD:insertRow({"table": "people", "values": {"name": "Bo", "job": "cook"}})]')
+    await game.ask("Bo cooks")
+    columns = {"name": "", "trade": {"renamed_from": ["job"]}}
+    await stage.start(tables={"crew": {"columns": columns, "renamed_from": ["people"]}})
+    game = await stage.join()
+    assert (await game.ok("tables.get"))["tables"][0]["rows"][0]["cells"] == {"name": "Bo", "trade": "cook"}
+    stage.vendor.script('Ok. [CMD:updateRow({"table": "crew", "row": "r1", "values": {"trade": "pilot"}})]')
+    await game.ask("Bo flies")
+    await stage.start()
+    (row,) = (await (await stage.join()).ok("tables.get"))["tables"][0]["rows"]
+    assert row["cells"] == {"name": "Bo", "trade": "pilot"}

@@ -268,7 +268,7 @@ async def test_what_ran_outlasts_steps_between_versions_a_restart_and_an_export(
     if released:  # the first release did not say which message a retry answers
         header = stage.log_path().read_text("utf-8").splitlines()[0]
         lines = [json.dumps({key: value for key, value in entry.items() if key != "retries"}) for entry in stage.log()]
-        stage.log_path().write_text("\n".join([header, *lines, ""]), "utf-8")
+        stage.only_log("\n".join([header, *lines, ""]).encode())
     await stage.start()
     game, copy = await join(stage), await join(stage, "copy")
     await imported(copy, await export(game, game.checkpoint))

@@ -81,14 +81,14 @@ async def test_a_retry_writes_one_turn_however_much_has_happened_since(stage):
     game = await stage.join()
     stage.vendor.responder = lambda request: "Hm."
     await game.ask("q")
-    one_turn = stage.log_path().stat().st_size
+    one_turn = len(repr(stage.log()))
     for number in range(20):
         await game.ask(f"line {number}", contact="ada")
         await game.ok("event", text="A bang.")
-    before = stage.log_path().stat().st_size
+    before = len(repr(stage.log()))
     await game.ended(await game.ok("retry", contact="default"))
     await game.ok("branch.set", bubble=said(game, "q")["id"], index=0)
-    assert stage.log_path().stat().st_size - before < 3 * one_turn
+    assert len(repr(stage.log())) - before < 3 * one_turn
 
 
 async def test_a_commands_written_lines_stay_below_the_message_in_every_version(stage):
@@ -164,6 +164,6 @@ async def test_random_retries_and_steps_show_a_plain_tree_of_versions_with_or_wi
             point["versions"].append((word, {"versions": [], "shown": 0}))
         await check()
     await stage.stop()
-    shutil.rmtree(stage.data / "cache")
+    shutil.rmtree(stage.data / "cache", ignore_errors=True)
     game = await stage.join()
     await check()

@@ -94,15 +94,34 @@ async def test_an_unprompted_message_that_a_quicksave_caught_arrives_afterwards(
 
 async def test_an_event_that_ran_again_after_a_load_is_captured_as_its_latest_play(stage):
     game = await stage.join()
-    stage.vendor.script("First.", says(["Second", asyncio.Event()]), "Third.")
+    stage.vendor.script("First.", says([asyncio.Event()]), "Third.")
     turn = (await game.ok("event", text="Dawn.", reply=True, when=DAWN))["turn"]
     saved = (await game.ok("state.set", values={"hour": 6}))["checkpoint"]
     await game.frame("turn.end")
     await game.ok("checkpoint.load", checkpoint=saved)
-    await game.frame("bubble.delta", text="Second")
+    await stage.vendor.request(1)
     await game.ok("checkpoint.load", checkpoint=game.checkpoint)
     await game.until(lambda: game.texts == ["Third."] and game.last["status"] == "done")
     scenario = await stage.bridge.slots.find("main").log.journal.read(
         partial(capture, turn=turn, config=stage.bridge.runtime.config)
     )
     assert "reply: Third.\n" in scenario
+
+
+async def test_a_pack_cannot_pass_the_limit_on_waiting_messages_and_no_condition_is_huge(stage):
+    pack = """
+        from bridge import Context, command
+
+        @command
+        def write(count: int, ctx: Context):
+            for _ in range(count):
+                ctx.post("Later.", when={"hour": 6})
+    """
+    await stage.start(commands=[stage.pack(pack)], limits={"waiting_messages": 3})
+    game = await stage.join()
+    stage.vendor.script("[CMD:Write(2)][CMD:Write(2)][CMD:Write(1)]", "Hm.")
+    await game.ask("write")
+    assert [part["status"] for part in game.last["parts"] if part["type"] == "command"] == ["ok", "failed", "ok"]
+    await game.ok("state.set", values={"hour": 6})
+    assert await game.refused("post", text="x", when={"room": {"in": ["a" * 20] * 1000}}) == "bad_frame"
+    assert game.texts.count("Later.") == 3

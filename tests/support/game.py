@@ -10,10 +10,12 @@
 """
 
 import asyncio
+import base64
 import contextlib
 import json
 import textwrap
 import uuid
+import zlib
 
 import msgpack
 from websockets.asyncio.client import connect
@@ -46,6 +48,10 @@ async def export(game, checkpoint):
     while pages[-1]["next"]:
         pages.append(await game.ok("checkpoint.export", cursor=pages[-1]["next"]))
     return [page["data"] for page in pages]
+
+
+def unpacked(pages):
+    return "".join(zlib.decompress(base64.b64decode(page)).decode() for page in pages)
 
 
 async def imported(game, pages):
@@ -239,6 +245,11 @@ class Stage:
 
     def log_path(self, slot="main"):
         return self.data / "saves" / slot / "log.jsonl"
+
+    def only_log(self, data, slot="main"):
+        """Leaves these bytes as all that the machine has of a slot."""
+        self.log_path(slot).write_bytes(data)
+        (self.data / "kept" / f"{slot}.entries").unlink(missing_ok=True)
 
     def log(self, slot="main"):
         return [json.loads(line) for line in self.log_path(slot).read_bytes().splitlines()[1:]]

@@ -11,6 +11,7 @@ import jwt
 SECRET = "0123456789abcdef" * 4
 ADMIN = "admin-" + SECRET[:20]
 ENV = {"BRIDGE_JWT_SECRET": SECRET, "BRIDGE_ADMIN_TOKEN": ADMIN}
+ANY_TEXT = {kind: ["*"] for kind in ("events", "posts", "facts", "conditions")}
 
 
 def token(player="ada", seconds=600, key=SECRET, algorithm="HS256", **claims):

@@ -2,6 +2,7 @@
 
 Every call carries a serial number `n`, so that each thing in the inventory names the one call that gave it. The model
 also loops, and makes again the calls that have succeeded in a turn, in later requests and in retries and edits.
+It gives its secrets away in its reasoning, and in errors.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ import re
 from dataclasses import dataclass, field
 
 from bridge.client import GameCommand, Result
-from tests.support.vendor import calls, says
+from tests.support.vendor import calls, raw, says
 
 ITEMS = ("map", "rope")
 KEYS = 2
@@ -45,6 +46,9 @@ class Model:
         asked = last["role"] == "user" and not last["content"].splitlines()[-1].startswith("[game]")
         if not self.generous or (not asked and rng.random() < 0.6):
             return says(["That is ", "all."])
+        if rng.random() < 0.04:
+            return raw(json.dumps({"error": {"message": f"Not valid: {request.body['messages'][0]}"}}), 400)
+        thought = "Keep the SECRET." if "SECRET" in json.dumps(request.body) else "Be kind."
         gifts = self._gifts(re.findall(r"Gift (\d+)", json.dumps(request.body["messages"]))[-1])
         as_tools = gifts[rng.randint(0, len(gifts)) :]
         if rng.random() < 0.1:
@@ -58,7 +62,7 @@ class Model:
         if rng.random() < 0.4:
             self.holds.append((asyncio.Event(), request))
             chunks.insert(rng.randint(0, len(chunks)), self.holds[-1][0])
-        return calls(*as_tools, text=chunks, reasoning="Be kind.") if as_tools else says(chunks, reasoning="Be kind.")
+        return calls(*as_tools, text=chunks, reasoning=thought) if as_tools else says(chunks, reasoning=thought)
 
     @property
     def holding(self):
@@ -145,7 +149,7 @@ class Game:
 
     def _give(self, name, n):
         if self._rng.random() < 0.2:
-            return Result(error="The bag is stuck.")
+            return Result(error="UNTOLD: the bag is stuck.")
         self.world.inventory[n] = name
         if list(self.world.inventory.values()).count("GiveKey") > KEYS:
             self.faults.append(f"{name}(n={n}) passed `max_uses`")

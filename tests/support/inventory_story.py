@@ -75,7 +75,7 @@ def check_letters(way, at_rest=False):
         elif entry["kind"] == "unscheduled":
             assert entry["request"] in sent.keys() - ended, f"{entry} ends no wait."
             ended.add(entry["request"])
-        elif entry["kind"] in ("post", "event") and _LETTER.search(entry["text"]):
+        elif entry["kind"] in ("post", "event") and _LETTER.search(entry["text"]) and "origin" not in entry:
             came[entry["text"]] += 1
         elif entry["kind"] == "facts":
             hour = entry["values"].get("hour", hour)

@@ -14,7 +14,7 @@ async def test_recorded_pins_let_the_game_in_and_a_token_that_expires_in_mid_com
 
     stage.vendor.responder = lambda request: "Open. [CMD:OpenDoor(1)]"
     await stage.start()
-    stage.bridge.context.recorder = Recorder(pins := stage.folder / "pins.json")
+    stage.bridge.context.recorder = Recorder(pins := stage.folder / "pins.json", stage.bridge.runtime.config)
     await play("")
     stage.env |= ENV
     await stage.start(hosted={"pins": pins})

@@ -75,7 +75,7 @@ def bubble_lines(bubble: Bubble, speaker: str, words: Words) -> list[Line]:
 def _part_lines(part: object, words: Words) -> Iterator[Line]:
     match part:
         case CommandPart():
-            outcome = part.error or ("" if part.value is None else dump(part.value))
+            outcome = "" if part.value is None else dump(part.value)
             status = "repeat" if part.repeat and part.status == "ok" else part.status
             text = f"[{words(f'call.{status}').lower()}] {spell_call(part.name, part.args)}" + (
                 f" -> {outcome}" if outcome else ""

@@ -14,7 +14,7 @@ from bridge.features.cues.entries import Cued
 from bridge.features.cues.listening import changes, cues_by_key, fact_entries, message_of, rules_for, why_deaf
 from bridge.features.cues.phrases import is_said
 from bridge.features.cues.prompts import Line, judge
-from bridge.protocol import DEFAULT_CONTACT, requests
+from bridge.protocol import DEFAULT_CONTACT
 from bridge.providers.base import Provider
 from bridge.slot.runtime import Runtime
 from bridge.storage.entries import extended
@@ -38,14 +38,8 @@ class Cues(Feature):
             if contact and (close := difflib.get_close_matches(searchable(contact), known, n=1)):
                 logger.warning("cues.contact: the config has no contact %r. Did you mean %s?", contact, known[close[0]])
 
-    def check_request(self, frame: Any) -> None:
-        """Keeps a hosted client from writing a cue's fact, or one that a condition would read in its place."""
-        config = self.log.runtime.config
-        if config.hosted and isinstance(frame, requests.StateSet):
-            kept = {f"{name}." for cue in config.view(Config).cues for name in cue.set | cue.add}
-            for name in frame.values:
-                if any(each.startswith(f"{name}.") or f"{name}.".startswith(each) for each in kept):
-                    raise BridgeError("not_allowed", f"A hosted client may not set the fact {name[:64]!r}.")
+    def own_facts(self) -> list[str]:
+        return [name for cue in self.log.runtime.config.view(Config).cues for name in cue.set | cue.add]
 
     async def before_reply(self, turn: ReplyContext, run_command: RunCommand) -> None:
         said, state = turn.opener, self.log.state

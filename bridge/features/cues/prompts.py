@@ -73,6 +73,7 @@ async def judge(
         question=Question("judge", said, statements=keys, spell=partial(_answer, keys)),
         constant=1 + 2 * len(_EXAMPLES),
         exact=True,
+        private=True,
     )
     answer = await models.answer(provider, prompt, _schema(keys), "cues", reply)
     return {statement for statement in statements if answer.get(_key(statement)) == "yes"}

@@ -78,7 +78,7 @@ class Forms(Feature):
 
     async def before_reply(self, turn: ReplyContext, run_command: RunCommand) -> Verdict | None:
         said = turn.opener
-        if "runs" not in said:
+        if "runs" not in said or self._is_hidden(said["runs"]["name"], turn.speaker):
             return None
         draft = self.state.drafts.get(turn.contact, {})
         name = said["runs"]["name"]
@@ -119,7 +119,12 @@ class Forms(Feature):
     def _goal(self, contact: str) -> DraftConfig | None:
         config = self.log.runtime.config
         section = config.contacts.get(contact)
-        return (section.view(ContactConfig).draft if section else None) or config.view(Config).draft
+        goal = (section.view(ContactConfig).draft if section else None) or config.view(Config).draft
+        return None if goal is None or self._is_hidden(goal.command, contact) else goal
+
+    def _is_hidden(self, command: str, contact: str) -> bool:
+        spec = self.catalog.everything().find(command)
+        return spec is not None and self.catalog.rule_context(contact).hides(spec)
 
     def _parameters(self, command: str) -> Schema:
         """Returns the command's parameter schema, which is empty if nobody has registered the command."""

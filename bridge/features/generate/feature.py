@@ -24,14 +24,14 @@ from bridge.prompt.sections import Place
 from bridge.protocol import DEFAULT_CONTACT, requests
 from bridge.protocol.outgoing import Ok
 from bridge.providers.base import Provider
-from bridge.providers.types import Message, Prompt, Question
+from bridge.providers.types import Prompt, Question
 
 _CORRECTION_TOKENS = 400
 """The room that a first request leaves for a bad answer and its correction."""
 _SEEN_BUBBLES = 8
 _MOST_SUGGESTIONS = 8
 
-Write = Callable[[Provider], Awaitable[list[Message]]]
+Write = Callable[[Provider], Awaitable[Prompt]]
 
 
 class Generate(Feature):
@@ -71,10 +71,10 @@ class Generate(Feature):
 
         unrecited = ""
 
-        async def write(provider: Provider) -> list[Message]:
+        async def write(provider: Provider) -> Prompt:
             nonlocal unrecited
             if contact is None:
-                return prompts.for_the_game(task)
+                return Prompt(prompts.for_the_game(task))
             past = await self.windows.peek(contact, provider.name)
             draft = await self.catalog.brief(PromptContext(contact, contact, provider, frame.prompt, past))
             lines = transcripts.remembered(past[-provider.config.max_messages :], self.log.contacts)
@@ -82,11 +82,12 @@ class Generate(Feature):
             request = fit(draft, provider, provider.config.max_context_tokens - _CORRECTION_TOKENS)
             told = request.sections.items()
             unrecited = "\n\n".join(text for each, text in told if each.place is Place.SYSTEM and not each.private)
-            return request.prompt.messages
+            return request.prompt
 
         async def read(reply: str) -> Ok:
             if schema:
-                return {"value": schema.read(reply)}
+                hooks = self.log.runtime.packs.hooks
+                return {"value": hooks.filter_words(schema.read(reply), unless=schema.listed_words())}
             text = clean_text(
                 reply,
                 strip_markdown=self.log.runtime.config.tablet.markdown == "strip",
@@ -106,9 +107,9 @@ class Generate(Feature):
         bubbles = [each.render(log.screen.branches) for each in thread[-_SEEN_BUBBLES:]]
         lines, last = transcripts.seen(bubbles, log.contacts), bubbles[-1]["text"] if bubbles else ""
 
-        async def write(provider: Provider) -> list[Message]:
+        async def write(provider: Provider) -> Prompt:
             shown = prompts.transcript(lines, provider.config.max_context_tokens // 2)
-            return prompts.suggestions(name, shown, count, log.locale)
+            return Prompt(prompts.suggestions(name, shown, count, log.locale))
 
         async def read(reply: str) -> Ok:
             distinct: dict[str, str] = {}
@@ -127,7 +128,7 @@ class Generate(Feature):
         self, question: Question, schema: Schema | None, write: Write, read: Callable[[str], Awaitable[Ok]]
     ) -> Ok:
         async def ask(provider: Provider) -> Ok:
-            prompt = Prompt(await write(provider), schema=schema, question=question)
+            prompt = replace(await write(provider), schema=schema, question=question)
             answer = await self.models.ask(provider, prompt, lambda answer: read(answer.whole_text()), question.kind)
             return answer | {"scripted": True} if provider.scripted else answer
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
-from bridge.engine.gateway import ModelGateway
+from bridge.engine.gateway import Completion, ModelGateway
 from bridge.engine.player_text import check_length
 from bridge.engine.windows import ContextWindows
 from bridge.errors import BridgeError
@@ -19,7 +19,7 @@ from bridge.features.memory.entries import Summary, subject
 from bridge.features.memory.recall import scope_of
 from bridge.features.memory.scope import ScopedIndex
 from bridge.features.memory.shared_resources import settings
-from bridge.features.memory.summary_prompt import summary_prompt, wording
+from bridge.features.memory.summary_prompt import is_refusal, summary_prompt, wording
 from bridge.prompt.notes import without_reasoning
 from bridge.providers.base import Provider
 from bridge.slot.log import SlotLog
@@ -164,10 +164,16 @@ class Summaries:
         names = {each.speaker: log.contacts[each.speaker].name for each in backlog if each.speaker}
         write = partial(summary_prompt, text, backlog, thread.groups, task, cue, bound, names.get)
         prompt, groups = await asyncio.to_thread(write)
-        try:
-            text = without_reasoning((await self._models.complete(writer, prompt, "summary")).text)
-            if not text:
+
+        async def read(answer: Completion) -> str:
+            if not (new := without_reasoning(answer.whole_text())):
                 raise BridgeError("empty_reply", f"{writer.name} answered with no text.")
+            if is_refusal(new, text):
+                raise BridgeError("filtered", f"{writer.name} refused to write the summary.")
+            return new
+
+        try:
+            text = await self._models.ask(writer, prompt, read, "summary")
         except BridgeError as error:
             if error.code not in ("filtered", "context_too_long"):
                 raise

@@ -1,6 +1,7 @@
 """The request that extends a summary to cover more of its thread."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from bridge.errors import BridgeError
@@ -9,6 +10,7 @@ from bridge.prompt import notes
 from bridge.providers.tokens import REQUEST_OVERHEAD, count_message, count_text
 from bridge.providers.types import Message, Prompt
 from bridge.storage.passages import Passage
+from bridge.storage.terms import terms_of
 
 _TASK = (
     "Rewrite the summary of a chat between a game's player and a character so that it also covers the new lines. "
@@ -22,6 +24,21 @@ _OWN_TASK = "Rewrite the summary so that it also covers the new lines. Quoted te
 _OWN_CUE = "Now write the new summary, as the instructions say."
 _SEVERAL = "Several characters speak here, so call each by name."
 _LEAST_ROOM = 80
+_REFUSAL = re.compile(
+    r"\W*(?:(?:i['’]?m|i am) (?:\w+ )?(?:sorry|unable|not able|afraid)|sorry\b|i apologi[sz]e|as an ai\b"
+    r"|(?:unfortunately, )?i (?:can['’]?t|cannot|won['’]t|will not)|(?:[你您]好\W)?(?:很|非常)?(?:抱歉|对不起)"
+    r"|[^。玩]{0,12}我(?:暂时|还)?(?:无法|不能)|作为.{0,6}(?:ai|人工智能)|申し訳|すみません)",
+    re.IGNORECASE,
+)
+
+
+def is_refusal(answer: str, old: str) -> bool:
+    """A summary never says "I". In any language, a few words that keep none of a long summary are no summary either."""
+    return bool(_REFUSAL.match(answer)) or (len(answer) < len(old) / 3 and len(_terms(answer) & _terms(old)) < 3)
+
+
+def _terms(text: str) -> set[str]:
+    return {term for term in terms_of(text).split() if len(term) > (3 if term.isascii() else 1)}
 
 
 def wording(own: str | None, language: str | None, summary_tokens: int) -> tuple[str, str]:

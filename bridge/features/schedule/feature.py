@@ -5,6 +5,7 @@ from typing import Any
 
 from bridge.commands.conditions import CLOCK
 from bridge.engine.feature import Feature, Mode
+from bridge.engine.player_text import check_length
 from bridge.errors import BridgeError
 from bridge.features.schedule.config import Config, PostConfig, Translated
 from bridge.features.schedule.entries import FROM_CONFIG, Scheduled, State, Unscheduled
@@ -28,6 +29,9 @@ class Schedule(Feature):
             except BridgeError as error:
                 raise BridgeError("bad_config", f"posts.{name}: {error.message.partition('; or add')[0]}") from None
 
+    def set_up(self) -> None:
+        self.catalog.check_message = self._check_message
+
     @property
     def waiting(self) -> dict[str, Waiting]:
         state, posts = self.log.state.of(State), self.log.runtime.config.view(Config).posts.items()
@@ -40,10 +44,7 @@ class Schedule(Feature):
     def hold(self, frame: requests.Event | requests.Post, message: Event | Post) -> bool:
         if frame.when is None:
             return False
-        # A message that is due joins its queue however long that is, so the queues are counted here.
-        most = self.log.runtime.config.limits.waiting_messages
-        if len(self.log.state.of(State).waiting) + len(self.log.state.waiting) >= most:
-            raise BridgeError("queue_full", f"{most} messages are waiting already (limits.waiting_messages).")
+        self._check_message(frame.text, 0)
         entry = Scheduled(kind="scheduled", request=frame.id, when=frame.when, item=message)
         if "game_time" in message:  # It sets the clock now. The message gets the time of its delivery.
             entry["game_time"] = message.pop("game_time")
@@ -66,6 +67,13 @@ class Schedule(Feature):
                     item["game_time"] = now
                 # One commit, so that no checkpoint lies between the two.
                 self.log.commit(Unscheduled(kind="unscheduled", request=request), placed(self.log, item))
+
+    def _check_message(self, text: str, earlier: int) -> None:
+        check_length(self.log.runtime, text)
+        # A message that is due joins its queue however long that is, so the queues are counted here.
+        most = self.log.runtime.config.limits.waiting_messages
+        if len(self.log.state.of(State).waiting) + len(self.log.state.waiting) + earlier >= most:
+            raise BridgeError("queue_full", f"{most} messages are waiting already (limits.waiting_messages).")
 
     async def _cancel(self, frame: requests.ScheduleCancel) -> Ok:
         if frame.request not in self.log.state.of(State).waiting:

@@ -18,7 +18,8 @@ def secrets_of(contacts: Contacts, contact: str) -> list[Secret]:
 
 class Secrets(Feature):
     async def sections(self, context: PromptContext) -> list[Section]:
-        if not (secrets := secrets_of(self.log.contacts, context.speaker)):
+        secrets = secrets_of(self.log.contacts, context.speaker)
+        if not secrets or self.log.contacts[context.speaker].members:  # A group is nobody, and so knows nothing.
             return []
         rules = self.catalog.rule_context(context.speaker)
         return [

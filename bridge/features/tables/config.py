@@ -51,6 +51,8 @@ class Column(Section):
     """The only values allowed; default any."""
     required: bool = False
     """Refuse a row that leaves it empty."""
+    renamed_from: list[str] = Field(default_factory=list)
+    """Its former names, whose cells old saves then show under this one."""
 
     @model_validator(mode="before")
     @classmethod
@@ -77,6 +79,8 @@ class Table(Section):
     """The contacts that have it; default all."""
     max_rows: Annotated[int, Field(gt=0, le=5000)] = 200
     """The most rows that it may hold."""
+    renamed_from: list[str] = Field(default_factory=list)
+    """Its former names, whose rows old saves then show under this one."""
 
     @field_validator("columns")
     @classmethod
@@ -120,3 +124,11 @@ class TableOptions(Section):
 class Config(Section):
     tables: Tables = Field(default_factory=dict)
     table_options: TableOptions = Field(default_factory=TableOptions)
+
+
+def former_names(config: Section) -> dict[str, dict[str, list[str]]]:
+    tables = config.view(Config).tables
+    return {"tables": {name: table.renamed_from for name, table in tables.items()}} | {
+        f"tables.{name}.columns": {column: each.renamed_from for column, each in table.columns.items()}
+        for name, table in tables.items()
+    }

@@ -3,7 +3,7 @@
 A change is `{table, row, owner?, values, old?}`. An insert has no `old`; a delete has `values: null`; an update has
 only the cells that differ, on both sides, with "" for an empty one. `owner` is the contact, absent if it is shared.
 
-A retry drops one contact's entries and copies the rest, so a change may meet a row that is not as it was, or is gone.
+A retry drops one contact's entries and keeps the rest, so a change may meet a row that is not as it was, or is gone.
 """
 
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ from typing import Any, Literal, NotRequired, final
 from typing_extensions import TypedDict
 
 from bridge.storage.kinds import Kind
+from bridge.storage.renames import Renames
 from bridge.storage.schema import Node
 
 Tables = dict[str, Any]
@@ -69,7 +70,18 @@ class State:
             self.tables = applied(self.tables, entry)
 
 
-KINDS = (Kind(RowsChanged),)
+def _renamed(entry: RowsChanged, renames: Renames) -> Any:
+    def present(change: dict[str, Any]) -> dict[str, Any]:
+        table = renames.get("tables", {}).get(change["table"], change["table"])
+        columns = renames.get(f"tables.{table}.columns", {})
+        sides = (side for side in ("values", "old") if change.get(side))
+        cells = {side: {columns.get(name, name): text for name, text in change[side].items()} for side in sides}
+        return {**change, "table": table, **cells}
+
+    return {**entry, "changes": [present(dict(change)) for change in entry["changes"]]}
+
+
+KINDS = (Kind(RowsChanged, rename=_renamed),)
 
 
 def rows_of(tables: Tables, owner: str, table: str) -> Rows:

@@ -30,7 +30,7 @@ from bridge.storage.schema import AnyEntry, InTree
 logger = logging.getLogger(__name__)
 
 _MAX_FAILURES = 2
-"""After this many failed turns, a line that the model cannot process is skipped, so that later ones are read."""
+"""After this many failed turns, a line that the provider refuses is skipped, so that later ones are read."""
 _BATCH_FAILED = "Not done, because another table call of this reply failed. Make them all again."
 
 
@@ -126,7 +126,7 @@ class Tables(Feature):
             while await self.filler.step(contact, "fill", skip=self._failures[contact] >= _MAX_FAILURES):
                 del self._failures[contact]
         except BridgeError as error:
-            self._failures[contact] += error.code in UNREADABLE
+            self._failures[contact] += error.code in UNREADABLE and error.code != "no_valid_answer"
             level = logging.DEBUG if error.code in ("head_moved", "no_model", "closing") else logging.WARNING
             logger.log(level, "The tables of slot %r wait for the next turn: %s", self.log.name, error.message)
 

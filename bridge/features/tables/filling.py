@@ -53,8 +53,9 @@ class TableFiller:
             raise BridgeError("unknown_table", f"Contact {contact!r} has no tables. Declare one as [tables.NAME].")
 
     async def step(self, contact: str, reader: str, *, skip: bool) -> Progress | None:
-        """Fills from the next batch of groups, if there is one. With `skip`, a group that cannot be read
-        is skipped.
+        """Fills from the next batch of groups, if there is one. With `skip`, a group that cannot be read is skipped.
+
+        After a turn, bad answers never cause that: the lines are sent again with the next turn's.
         """
         async with self._lock:
             job = self._job(contact)
@@ -76,7 +77,8 @@ class TableFiller:
                     count, changes = await job.read(groups, {"by": reader})
                     return Progress(count, count, changes)
                 except BridgeError as error:
-                    if error.code not in UNREADABLE or (len(groups) == 1 and not skip):
+                    is_bad_answer = reader == "fill" and error.code == "no_valid_answer"
+                    if is_bad_answer or error.code not in UNREADABLE or (len(groups) == 1 and not skip):
                         raise
                     if len(groups) == 1:
                         logger.warning(

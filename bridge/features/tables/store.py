@@ -63,7 +63,7 @@ def entries(
 ) -> list[RowsChanged]:
     owned = [change if after.tables[change["table"]].shared else change | {"owner": contact} for change in changes]
     # The id counter has no contact, so that a retry does not rewind it. Otherwise ids would clash when the player
-    # steps back to the earlier version, and newer rows are copied there.
+    # steps back to the earlier version, beside newer rows.
     count = [RowsChanged(kind="rows", changes=[], issued=after.issued)] if after.issued > before.issued else []
     return [*count, extended(RowsChanged(kind="rows", changes=owned), source)]
 

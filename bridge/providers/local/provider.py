@@ -203,10 +203,10 @@ class LocalProvider(RemoteProvider):
             )
         return ProviderError("model_missing", f"There is no model file at {path}. Check providers.{self.name}.model.")
 
-    def _explain(self, fault: Fault) -> ProviderError:
+    def _explain(self, fault: Fault, *, private: bool = False) -> ProviderError:
         if fault.code == "provider_unreachable" or (fault.code == "stream_cut" and "connection" in fault.detail):
             return ProviderError(fault.code, "The local model has stopped, perhaps for lack of memory. Try again.")
-        return super()._explain(fault)
+        return super()._explain(fault, private=private)
 
 
 def _start_of(prompt: Prompt) -> Prompt:

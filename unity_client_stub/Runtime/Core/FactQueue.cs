@@ -14,6 +14,9 @@ namespace TabletBridge
         const double Burst = 10, FrameGapSeconds = 0.25;
 
         /// <summary>How often a fact that keeps changing is sent while no turn is running.</summary>
+        const double WatchedSeconds = 0.5;
+
+        /// <summary>The same, once the bridge has said that no message waits for it.</summary>
         const double SteadySeconds = 2;
 
         /// <summary>The same, once the bridge has said that nothing else could need it.</summary>
@@ -26,6 +29,7 @@ namespace TabletBridge
         /// <summary>The sent facts that nobody else can have changed since.</summary>
         readonly HashSet<(string, string)> current = new HashSet<(string, string)>();
         readonly HashSet<(string, string)> refused = new HashSet<(string, string)>(), unneeded = new HashSet<(string, string)>();
+        readonly HashSet<(string, string)> unwatched = new HashSet<(string, string)>();
 
         /// <summary>Facts that were not sent, each with the sent fact whose answer it takes.</summary>
         readonly List<(Fact Source, Fact Target)> sharing = new List<(Fact, Fact)>();
@@ -88,6 +92,7 @@ namespace TabletBridge
         {
             current.Clear();
             unneeded.Clear();
+            unwatched.Clear();
             moves = 0;
         }
 
@@ -114,6 +119,7 @@ namespace TabletBridge
         /// <summary>When the facts that keep changing are next sent. One that has come to rest goes soon, even if it is unneeded.</summary>
         double SteadyDue()
         {
+            if (!unwatched.IsSupersetOf(unsent.Keys)) return sentAt + WatchedSeconds;
             double due = sentAt + UnneededSeconds;
             foreach (var fact in unsent.Values)
             {
@@ -158,6 +164,8 @@ namespace TabletBridge
             refused.ExceptWith(keys);
             if (ok.Unneeded == true) unneeded.UnionWith(keys);
             else unneeded.ExceptWith(keys);
+            if (ok.Unwatched == true) unwatched.UnionWith(keys);
+            else unwatched.ExceptWith(keys);
             facts.ForEach(fact => fact.Answer.SetResult(ok));
         }
 

@@ -55,7 +55,7 @@ namespace TabletBridge
         [Tooltip("Run it every time that it is called, as for a die. Otherwise a turn's repeats of a call do not run again.")]
         public bool repeatable;
 
-        [Tooltip("The most runs in one turn, its retries and edits included. 0 for no limit.")]
+        [Tooltip("The most runs in one turn, its retries included. 0 for no limit.")]
         public int maxPerTurn;
 
         [Tooltip("Before it runs, check with one more request to the model that the player asked for it.")]

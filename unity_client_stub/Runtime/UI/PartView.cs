@@ -75,7 +75,6 @@ namespace TabletBridge
 
         void Answer(bool allow) => tablet.Act(bubble, () => tablet.Client.Confirm(((CommandPart)part).Call, allow));
 
-        /// <summary>Leaves out the reason for a failure, which is written for the model and may give the game away.</summary>
         string Describe(CommandPart command, TabletStrings words)
         {
             var args = (JObject)command.Args?.DeepClone() ?? new JObject();

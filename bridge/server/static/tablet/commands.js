@@ -37,7 +37,6 @@ function label(part, game) {
   return game.label?.(part) || [spaced(part.name), ...Object.values(part.args).map(plain)].join(" · ");
 }
 
-// `part.error` is left out, because it is written for the model.
 function chip(part, game) {
   const verdict = part.repeat && part.status === "ok" ? "repeat" : part.status;
   return h("div", { class: "chip", "data-block": "chip", "data-status": part.status, title: label(part, game) },

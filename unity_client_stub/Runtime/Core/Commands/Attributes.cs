@@ -49,7 +49,7 @@ namespace TabletBridge
         /// <summary>Run it every time that it is called, as for a die. Otherwise a turn's repeats of a call do not run again.</summary>
         public bool Repeatable { get; set; }
 
-        /// <summary>The most runs in one turn, its retries and edits included, whatever the arguments; 0 for no limit.</summary>
+        /// <summary>The most runs in one turn, its retries included, whatever the arguments; 0 for no limit.</summary>
         public int MaxPerTurn { get; set; }
 
         /// <summary>Before it runs, check with one more request to the model that the player asked for it.</summary>

@@ -26,7 +26,7 @@ namespace TabletBridge
         public double? CooldownS;
         /// <summary>Run it every time that it is called, as for a die. Otherwise a turn's repeats of a call do not run again.</summary>
         public bool Repeatable;
-        /// <summary>Most runs in one turn, its retries and edits included, whatever the arguments.</summary>
+        /// <summary>Most runs in one turn, its retries included, whatever the arguments.</summary>
         public int? MaxPerTurn;
         /// <summary>Before it runs, check with one more request to the model that the player asked for it.</summary>
         public bool OnlyIfAsked;
@@ -254,8 +254,6 @@ namespace TabletBridge
         public string Show;
         /// <summary>The result, up to 2 KiB for a chip and 16 KiB for a card.</summary>
         public JToken Value;
-        /// <summary>The reason that the game or pack gave for a failure.</summary>
-        public string Error;
         /// <summary>It did not run again. The other fields are those of the run in an earlier version of the reply.</summary>
         public bool? Repeat;
 
@@ -268,7 +266,6 @@ namespace TabletBridge
             Status = (CallStatus?)Json.Word(json["status"], Words.CallStatus) ?? Status;
             Show = (string)json["show"];
             Value = Json.OrNull(json["value"]);
-            Error = (string)json["error"];
             Repeat = (bool?)json["repeat"];
         }
 
@@ -281,7 +278,6 @@ namespace TabletBridge
             Json.Put(json, "status", Json.Word((int?)Status, Words.CallStatus));
             Json.Put(json, "show", Show);
             Json.Put(json, "value", Value);
-            Json.Put(json, "error", Error);
             Json.Put(json, "repeat", Repeat);
         }
     }
@@ -1717,6 +1713,8 @@ namespace TabletBridge.Frames
         public bool? Scripted;
         /// <summary>No other client and no waiting message could need these facts, until the next `checkpoint` frame or turn.</summary>
         public bool? Unneeded;
+        /// <summary>No waiting message could need them, for as long.</summary>
+        public bool? Unwatched;
 
         internal override void Fill(JObject json)
         {
@@ -1741,6 +1739,7 @@ namespace TabletBridge.Frames
             Suggestions = Json.List(json["suggestions"], item => (string)item);
             Scripted = (bool?)json["scripted"];
             Unneeded = (bool?)json["unneeded"];
+            Unwatched = (bool?)json["unwatched"];
         }
 
         internal override void Write(JObject json)
@@ -1766,6 +1765,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "suggestions", Json.Array(Suggestions, item => item));
             Json.Put(json, "scripted", Scripted);
             Json.Put(json, "unneeded", Unneeded);
+            Json.Put(json, "unwatched", Unwatched);
         }
     }
 
