@@ -21,7 +21,7 @@ from bridge.storage import disk
 from bridge.storage.backend import Log, Store, slot_locked
 from bridge.storage.entries import check_header, header, new_id
 from bridge.storage.held_files import retry_if_held
-from bridge.storage.merging import Merge, header_of, merge
+from bridge.storage.merging import STAND_IN, Merge, header_of, merge
 from bridge.storage.places import folder_name
 
 log = logging.getLogger(__name__)
@@ -33,8 +33,8 @@ Stamp = tuple[int, ...]
 class FileStore(Store):
     def __init__(self, data_dir: Path) -> None:
         self._dir = data_dir
-        for kept in (data_dir / "kept").glob("*.entries"):
-            if not (data_dir / "saves" / kept.stem).exists():
+        for kept in (data_dir / "kept").glob("*"):
+            if _was_deleted(data_dir / "saves" / kept.stem):
                 with contextlib.suppress(BridgeError, OSError):  # The slot is open, and its folder will be made again.
                     self.delete(_slot_of(kept, kept.stem))
 
@@ -76,9 +76,8 @@ class FileLog(Log):
         self._header = orjson.dumps(header(slot))
         self._lock = lock
         self._start_over()
-        if lock and not shared.parent.exists():
-            with disk.faults(kept):
-                retry_if_held(kept.unlink, missing_ok=True)
+        if lock and _was_deleted(shared.parent):
+            self.erase()
 
     def _start_over(self) -> None:
         self.size = self._crc = self._lines = 0
@@ -116,6 +115,8 @@ class FileLog(Log):
         if not self._lock or (folder == self._folder and (playing or not self._untidy)):
             return
         with disk.faults(self._kept):
+            if self._stamp:
+                self._check_kept()
             kept, shared = _bytes(self._kept), _bytes(self._shared)
             merged = self._merged(kept, shared, folder, playing=playing)
             if not _is_terminated(kept):  # A crash cut a write, which was never acknowledged.
@@ -127,7 +128,7 @@ class FileLog(Log):
         with contextlib.suppress(OSError):  # On a full disk the slot can still be read, and `append` reports it.
             # A sync may be writing the file in place. Appending cannot spoil that, so only opening and closing tidy it.
             if self._untidy and not playing:
-                self._tidy([line for _, line in merged.stray])
+                self._tidy(b"\n".join(line for _, line in merged.stray), folder)
                 return
             lines = merged.lacking if _is_terminated(shared) else [b"", *merged.lacking]
             self._note(folder, len(shared) + (self._write(self._shared, lines, flush=False) if lines else 0))
@@ -149,8 +150,7 @@ class FileLog(Log):
 
     def append(self, lines: list[bytes]) -> None:
         with disk.faults(self._shared):
-            if _stamp(self._kept) != self._stamp:
-                raise BridgeError("save_changed", f"{self._kept} was changed by another program.", retry=True)
+            self._check_kept()
             before = _size(self._shared)
             size = before + self._write(self._shared, lines, flush=False)
             try:
@@ -168,12 +168,17 @@ class FileLog(Log):
         with disk.faults(self._shared):
             with contextlib.suppress(FileNotFoundError):
                 retry_if_held(shutil.rmtree, self._shared.parent)
-            retry_if_held(self._kept.unlink, missing_ok=True)
+            for path in (self._kept, self._kept.with_suffix(".new")):
+                retry_if_held(path.unlink, missing_ok=True)
         self._start_over()
 
     def close(self) -> None:
         if self._lock:
             self._lock.release()
+
+    def _check_kept(self) -> None:
+        if _stamp(self._kept) != self._stamp:
+            raise BridgeError("save_changed", f"{self._kept} was changed by another program.", retry=True)
 
     def _read_without_merging(self) -> Iterator[tuple[int, bytes]]:
         """Yields what a merge would give, and then the shared log's unusable lines."""
@@ -181,7 +186,7 @@ class FileLog(Log):
             kept, shared = _bytes(self._kept) if self._shared.parent.exists() else b"", _bytes(self._shared)
             merged = self._merged(kept, shared, self._scan(), playing=False)
         self.size, self.torn = len(shared), merged.is_torn
-        yield from enumerate([*merged.own, *merged.arrived], 2)
+        yield from enumerate((line for line in merged.own + merged.arrived if not line.startswith(STAND_IN)), 2)
         yield from merged.stray[: -1 if self.torn else None]
 
     def _merged(self, kept: bytes, shared: bytes, folder: dict[str, Stamp], *, playing: bool) -> Merge:
@@ -196,12 +201,13 @@ class FileLog(Log):
                     raise
         return merge(kept, shared, copies, playing=playing)
 
-    def _tidy(self, stray: list[bytes]) -> None:
-        if stray:
-            disk.append(aside := self._shared.with_name(f"torn-{new_id()}.txt"), b"\n".join(stray))
+    def _tidy(self, stray: bytes, folder: dict[str, Stamp]) -> None:
+        if stray and not (aside := self._shared.with_name(f"torn-{zlib.crc32(stray):08x}.txt")).exists():
+            disk.append(aside, stray)
             log.warning("%s had lines that cannot be used, which are now in %s", self.where, aside.name)
-        disk.create(self._shared, _bytes(self._kept) or _joined([self._header]))
-        self._untidy = False
+        if _stamp(self._shared) == folder[self._shared.name]:  # Otherwise another log has come, which is unread.
+            disk.create(self._shared, _bytes(self._kept) or _joined([self._header]))
+            self._untidy = False
 
     def _write(self, path: Path, lines: list[bytes], *, flush: bool = True) -> int:
         """Appends lines, after a header if the file is empty. Returns how many bytes that took."""
@@ -227,6 +233,11 @@ class FileLog(Log):
         self.size += len(data)
         self._crc = zlib.crc32(data, self._crc)
         self._lines += data.count(b"\n")
+
+
+def _was_deleted(folder: Path) -> bool:
+    """A link to a drive that is not there yet has deleted nothing."""
+    return not os.path.lexists(folder) and (folder.parent.exists() or not os.path.lexists(folder.parent))
 
 
 def _stamp(path: Path) -> Stamp:

@@ -91,7 +91,8 @@ class IndexedLog:
             return False
 
     def read(self, question: Callable[[Index], T]) -> T:
-        self._merge_if_replaced()
+        with contextlib.suppress(BridgeError):  # What it holds can still be read, and the next write reports this.
+            self._merge_if_replaced()
         return self._with_rebuild(lambda index: question(self._caught_up(index)))
 
     def erase(self) -> None:

@@ -11,13 +11,16 @@ import orjson
 
 from bridge.storage.entries import FORMAT, ROOT
 
+STAND_IN = b'{"kind":"lost",'
+"""The start of an entry that takes the place of one whose line is damaged, so that its children have a parent."""
+
 
 class _Line(NamedTuple):
     body: bytes
     id: str | None = None
     """None if the line is damaged."""
-    needs: str = ROOT
-    """The entry that must come before it."""
+    needs: str | None = None
+    """Its parent, or where it moves the head to. That entry must come before it."""
     at: str = ""
     detached: bool = True
 
@@ -46,19 +49,22 @@ class Merge:
 
 def merge(own: bytes, shared: bytes, others: Sequence[bytes], *, playing: bool) -> Merge:
     """Another copy's head is taken only if nobody is `playing`, and that copy went on from ours or was used later."""
+    if own == shared and not others and own.endswith(b"\n"):  # This is the usual case, and needs no parsing.
+        return Merge(own.split(b"\n")[1:-1], [], [], [], is_torn=False, is_tidy=True)
     ours, theirs = _lines(own[: own.rfind(b"\n") + 1]), _lines(shared)
     kept, is_torn = len(ours), bool(theirs) and theirs[-1].id is None and not shared.endswith(b"\n")
     for lines in (theirs[: -1 if is_torn else None], *map(_lines, others)):
         new = _in_order(lines, {line.id for line in ours}, everything=not ours)
-        our_last, their_last = _last(ours), _last(new)
-        later = not (our_last and their_last) or their_last.at > our_last.at or our_last.id in {x.id for x in lines}
-        ours += new if later and not playing else map(_Line.aside, new)
+        # The first copy sets the head even during play, or no line would.
+        is_followed = not ours or (not playing and _is_ahead(lines, new, _last(ours)))
+        ours += new if is_followed else map(_Line.aside, new)
     there, here = {line.id or line.body for line in theirs}, {line.id or line.body for line in ours}
     # Lines from before the shared log's last one come after it there, and must not take the head from it.
-    last = max((at for at, line in enumerate(ours) if line.id in there and not line.detached), default=0)
-    lacking = [(x.aside() if at < last else x).body for at, x in enumerate(ours) if (x.id or x.body) not in there]
+    last = max((at for at, line in enumerate(ours) if line.id in there and _last([line])), default=0)
+    lacking = [(x.aside() if at < last else x).body for at, x in enumerate(ours) if x.id and x.id not in there]
     stray = [(number, line.body) for number, line in enumerate(theirs, 2) if (line.id or line.body) not in here]
-    is_tidy = not shared or (header_of(shared) and not stray and _in_order(theirs, set(), everything=True) == theirs)
+    in_order = [line for line in _in_order(theirs, set(), everything=True) if line.id in there or not line.id] == theirs
+    is_tidy = not shared or (header_of(shared) and in_order and not stray)
     bodies = [line.body for line in ours]
     return Merge(bodies[:kept], bodies[kept:], lacking, stray, is_torn and bool(stray), bool(is_tidy))
 
@@ -77,16 +83,24 @@ def _lines(data: bytes) -> list[_Line]:
 def _read(body: bytes) -> _Line:
     try:
         entry = orjson.loads(body)
-        needs = entry.get("to" if entry["kind"] == "head" else "parent", ROOT)
-        fields = entry["id"], needs, entry["at"]
+        needs = entry.get("to" if entry["kind"] == "head" else "parent")
+        line = _Line(body, entry["id"], needs, entry["at"], bool(entry.get("detached")))
     except (orjson.JSONDecodeError, TypeError, AttributeError, KeyError):
         return _Line(body)
-    is_entry = all(type(each) is str for each in fields)
-    return _Line(body, *fields, bool(entry.get("detached"))) if is_entry else _Line(body)
+    return line if type(line.id) is str and type(line.at) is str and isinstance(needs, str | None) else _Line(body)
 
 
 def _last(lines: Sequence[_Line]) -> _Line | None:
-    return next((line for line in reversed(lines) if not line.detached), None)
+    """Returns the line that decides where the head is."""
+    return next((line for line in reversed(lines) if line.needs is not None and not line.detached), None)
+
+
+def _is_ahead(lines: Sequence[_Line], new: Sequence[_Line], ours: _Line | None) -> bool:
+    """Returns whether another copy went on from our head, or was played later."""
+    theirs = _last(lines)
+    if theirs is None or ours is None:
+        return True
+    return theirs in new and (theirs.at > ours.at or any(line.id == ours.id for line in lines))
 
 
 def _in_order(lines: Sequence[_Line], known: set[str | None], *, everything: bool) -> list[_Line]:
@@ -95,7 +109,7 @@ def _in_order(lines: Sequence[_Line], known: set[str | None], *, everything: boo
     With `everything`, damaged lines and entries whose parent is lost keep their places. Otherwise they are left out:
     the sync may not have finished, and the machine that wrote them still has them whole.
     """
-    present, known = {line.id for line in lines}, {ROOT, *known}
+    present, known = {line.id for line in lines}, {None, ROOT, *known}
     waiting: defaultdict[str | None, list[_Line]] = defaultdict(list)
     found = []
     for first in lines:
@@ -103,10 +117,19 @@ def _in_order(lines: Sequence[_Line], known: set[str | None], *, everything: boo
         while due and (line := due.pop()):
             if line.id is None:
                 found += [line] * everything
-            elif line.needs not in known and (line.needs in present or not everything):
-                waiting[line.needs].append(line)
-            elif line.id not in known:
-                found.append(line)
+            elif line.needs in known or (line.needs not in present and "parent" not in orjson.loads(line.body)):
+                found += [line] * (line.id not in known)
                 known.add(line.id)
                 due += reversed(waiting.pop(line.id, []))
+            elif everything and line.needs not in present:
+                due += [line, _stand_in(line, known, next((each.id for each in reversed(found) if each.needs), ROOT))]
+            else:
+                waiting[line.needs].append(line)
     return found
+
+
+def _stand_in(orphan: _Line, known: set[str | None], otherwise: str | None) -> _Line:
+    grand = orjson.loads(orphan.body).get("grand")
+    parent = grand if type(grand) is str and grand in known else otherwise
+    fields = {"id": orphan.needs, "at": orphan.at, "parent": parent, "grand": parent, "detached": True}
+    return _read(STAND_IN + orjson.dumps(fields)[1:])

@@ -118,6 +118,48 @@ async def test_a_conflict_copy_is_merged_and_left_in_place(stage, synced, name):
     assert copy.read_bytes() == theirs and "away" in [entry.get("text") for entry in stage.log()]
 
 
+@pytest.mark.parametrize("case", ["ours is last there", "ours only named a save"])
+async def test_the_head_is_with_whoever_played_last(stage, synced, case):
+    game, theirs, _ = synced
+    shared = stage.log_path().stat().st_size
+    if case == "ours is last there":
+        await game.ok("post", text="home")
+        theirs += stage.log_path().read_bytes()[shared:]
+    else:
+        await game.ok("save.set", save={"id": "a", "name": "A", "checkpoint": "", "at": "now"})
+    await stage.stop()
+    replace(stage.log_path(), theirs)
+    assert (await stage.join()).texts == ["shared", "home" if case == "ours is last there" else "away"]
+
+
+async def test_play_after_a_damaged_line_reaches_another_machine_and_the_logs_come_to_rest(stage, synced, tmp_path):
+    game, other = synced[0], Stage(stage.vendor, tmp_path / "other")
+    await game.ok("post", text="damaged")
+    checkpoint = (await game.ok("post", text="after"))["checkpoint"]
+    await stage.stop()
+    stage.only_log(stage.log_path().read_bytes().replace(b'"damaged"', b'"dam\0'))
+    await stage.join()
+    logs = []
+    for source, target in [(stage, other), (other, stage)] * 2:
+        await source.stop()
+        shutil.copy(source.log_path(), target.log_path())
+        await target.join()
+        logs.append(target.log_path().read_bytes())
+    assert logs[1] == logs[2] == logs[3]
+    assert (await other.join(checkpoint=checkpoint)).texts == ["shared", "after"]
+    await other.stop()
+
+
+async def test_a_kept_copy_that_is_deleted_during_play_is_made_again(stage):
+    game = await stage.join()
+    await game.ok("post", text="one")
+    shutil.rmtree(stage.data / "kept")
+    assert await game.refused("post", text="two") == "save_changed"
+    await game.ok("post", text="two")
+    await stage.start()
+    assert (await stage.join()).texts == ["one", "two"]
+
+
 async def test_an_older_named_save_does_not_replace_a_newer_one(stage, tmp_path, monkeypatch):
     async def save(game, name):
         await game.ok("save.set", save={"id": "quick", "name": name, "checkpoint": "", "at": "now"})
