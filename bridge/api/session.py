@@ -126,8 +126,6 @@ class ClientSession:
 
     async def handle(self, frame: Any) -> None:
         with self._failing(frame):
-            if new := self._log.runtime.store.renamed.get("contacts", {}).get(getattr(frame, "contact", "")):
-                frame.contact = new  # The game's own old saves may hold the old id too.
             mode, handler = find_handler(self._context, frame.type)
             if mode in (Mode.READ, Mode.SLOW):
                 await self._log.recovered()
@@ -144,8 +142,15 @@ class ClientSession:
                 else:
                     self._answer_when_done(frame, await handler(frame))
 
+    def rename_contact(self, frame: Any) -> None:
+        """Replaces a former id, which the game's own old saves may hold."""
+        if new := self._log.runtime.store.renamed.get("contacts", {}).get(getattr(frame, "contact", "")):
+            frame.contact = new
+
     def changes_nothing(self, frame: Any) -> bool:
         """Returns whether it is a `state.set` of what is true already, as a game may send in every frame."""
+        if frame.type == "state.set" and self._log.runtime.config.hosted:  # Or else a right guess would show.
+            world.check_writable(self._slot, frame)
         return frame.type == "state.set" and world.changes_nothing(self._log.state, frame)
 
     def fail(self, request: str | None, error: BridgeError) -> None:
@@ -195,8 +200,6 @@ class ClientSession:
         if saved and (first := await journal.first_ok(frame.id)):
             self._answer(frame.id, cast(Ok, first))
             return
-        if frame.type == "state.set" and log.runtime.config.hosted:  # This comes first, or a right guess would show.
-            world.check_writable(self._slot, frame)
         if self.changes_nothing(frame):
             journal.acknowledge_unchanged(frame.id, log.checkpoint)
             self._answer(frame.id, {"checkpoint": log.checkpoint})

@@ -334,4 +334,4 @@ class CommandRun:
             del awaited[child.id]
         if result["status"] == "ok":
             self._carried_out.append(child.id)
-        return Outcome(result["status"] == "ok", result.get("value"), result.get("error"))
+        return Outcome(result["status"] == "ok", result.get("value"), result.get("error"), repeat="repeat" in result)

@@ -247,7 +247,8 @@ class Response:
             self._dispatcher.retract()
             await self._pass_to_features(piece)
             await self._words.finish()
-            self._reply.write(schema.Retract(kind="retract", **self._reply.place))
+            retract = schema.Retract(kind="retract", **self._reply.place)
+            self._reply.write(retract | {"private": True} if self._reply.private else retract)
             self._words.restart()
         else:
             self.has_words = True

@@ -66,6 +66,8 @@ class Results:
             verdict["status"] = "unknown"
         elif made:
             verdict["last_call"] = made[-1]
+        if outcome.final:
+            verdict["final"] = True
         if (awaited := self.awaited.get(call)) and not awaited.done():
             awaited.set_result(verdict)
         if run := self.waiting.get(call):

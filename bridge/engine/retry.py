@@ -94,7 +94,9 @@ def _effects(index: Index, head: str, again: Say, family: Family) -> Effects:
         """Returns the effects of one version's words since an edit brought them, and the version that was edited."""
         words = says[at]["text"]
         while at >= 0 and same_words(says[at]["text"], words):
-            start, at = at, min(places.get(says[at].get("replaces", ""), at), at - 1)
+            # A version that does not say which it replaces follows the last with its words, or else the one before.
+            alike = max((each for each in range(at) if same_words(says[each]["text"], words)), default=at)
+            start, at = at, min(places.get(says[at].get("replaces", ""), alike), at - 1)
         turns = (say["group"] for say in says[start:] if same_words(say["text"], words))
         return _effects_of(index, path, turns), at
 
@@ -105,7 +107,12 @@ def _effects(index: Index, head: str, again: Say, family: Family) -> Effects:
 def _effects_of(index: Index, path: Path, turns: Iterable[str]) -> list[Effect]:
     groups = (group for turn in turns for group in queries.groups_of_turn(index, turn))
     calls = calls_in(entry for group in groups for entry in queries.in_group(index, group))
-    runs = (queries.run_of(index, path, call) for call in {each.get("first", call): 0 for call, each in calls.items()})
+    firsts = {each.get("first", call): each for call, each in calls.items()}
+    # A repeat that does not name the call which ran stands for it.
+    runs = (
+        each if each.get("repeat") and "first" not in each else queries.run_of(index, path, call)
+        for call, each in firsts.items()
+    )
     return [
         Effect(run["call"], run["name"], run.get("asked", run["args"]), run, run.get("speaker"), "by" in run)
         for run in runs

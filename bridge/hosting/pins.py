@@ -33,6 +33,8 @@ class PinnedContact(Shape):
     model_config = ConfigDict(extra="forbid")
 
     contact: Name
+    name: str | None = None
+    """A pattern, as in `events`."""
     system_prompt: str | None = None
     commands: list[Name] | None = None
     secrets: list[Secret] | None = None
@@ -64,10 +66,15 @@ class Pins(Shape):
     facts: list[str] = Field(default_factory=list)
     conditions: list[str] = Field(default_factory=list)
     """The facts that a message may wait for. A client can learn the value of any such fact, hidden or not."""
+    invisible: list[str] = Field(default_factory=list)
+    """The requests that may address an invisible contact, such as `generate narrator`."""
 
-    def lacks(self, frame: Shape) -> Iterator[tuple[str, str]]:
+    def lacks(self, frame: Shape, config: Config) -> Iterator[tuple[str, str]]:
         """Yields each text of a frame that fits none of the patterns of its kind, after that kind."""
-        for kind, text in _texts(frame):
+        texts, contact = list(_texts(frame)), _addressee(frame)
+        if contact and self.hides(contact, config):
+            texts.append(("invisible", f"{getattr(frame, 'type', '')} {contact}"))
+        for kind, text in texts:
             if not any(matches(pattern, text) for pattern in getattr(self, kind)):
                 yield kind, text
 
@@ -152,6 +159,8 @@ class Allowlist:
             raise _not_pinned(f"Making {frame.contact!r} visible")
         if frame.system_prompt is not None and all(frame.system_prompt != each.system_prompt for each in versions):
             raise _not_pinned(f"That system_prompt for {frame.contact!r}")
+        if frame.name is not None and not any(each.name and matches(each.name, frame.name) for each in versions):
+            raise _not_pinned(f"That name for {frame.contact!r}")
         given = [*versions, config.contacts.get(frame.contact)]
         secrets = [vars(secret) for each in given for secret in getattr(each, "secrets", None) or ()]
         if any(vars(each) not in secrets for each in frame.secrets or ()):
@@ -182,10 +191,8 @@ class Allowlist:
 
     def check(self, frame: Shape) -> None:
         """Refuses a frame whose facts, texts or conditions are not pinned, or that is for an invisible contact."""
-        for kind, text in self._pins.lacks(frame):
+        for kind, text in self._pins.lacks(frame, self._contacts.config):
             raise _not_pinned(f"{text[:64]!r}, among `{kind}`,")
-        if (contact := _addressee(frame)) and self._pins.hides(contact, self._contacts.config):
-            raise _not_pinned(f"Talk with the invisible contact {contact!r}")
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -218,11 +225,9 @@ class Recorder:
         self._save()
 
     def see(self, frame: Shape) -> None:
-        for kind, text in self._pins.lacks(frame):
+        for kind, text in self._pins.lacks(frame, self._config):
             getattr(self._pins, kind).append(_literal(text))
             self._save()
-        if (contact := _addressee(frame)) and self._pins.hides(contact, self._config):
-            self._add(self._pins.contacts, PinnedContact, PinnedContact(contact=contact, visible=True))
         if isinstance(frame, requests.Hello | requests.CommandsSet):
             for spec in frame.commands or ():
                 try:
@@ -231,7 +236,9 @@ class Recorder:
                     continue
                 self._add(self._pins.commands, PinnedCommand, spec)
         elif isinstance(frame, requests.ContactSet):
-            self._add(self._pins.contacts, PinnedContact, frame)
+            stays_hidden = frame.visible is None and self._pins.hides(frame.contact, self._config)
+            pinned = {"name": frame.name and _literal(frame.name), "visible": False if stays_hidden else frame.visible}
+            self._add(self._pins.contacts, PinnedContact, frame.model_copy(update=pinned))
         elif isinstance(frame, requests.Generate) and not any(pin.allows(frame) for pin in self._pins.generate):
             self._add(self._pins.generate, PinnedQuestion, frame.model_copy(update={"prompt": _literal(frame.prompt)}))
 

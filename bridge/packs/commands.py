@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bridge.config.toml import nearest
-from bridge.packs.context import Context, Refuse, changes, close
+from bridge.packs.context import Context, Refuse, changes, close, last_call
 from bridge.packs.decorators import CommandDeclaration
 from bridge.packs.invoke import Crash, invoke
 from bridge.packs.plain import NotPlain, is_text, plain
@@ -76,13 +76,15 @@ class PackCommand:
             outcome = changes(context) if context else Outcome(True)
             outcome.value = plain(value, "its value", convert=True)
         except Refuse as refusal:
-            return Outcome(False, error=refusal.reason or f"{name} refused.")
+            return Outcome(False, error=refusal.reason or f"{name} refused.", final=last_call(context).ok)
         except NotPlain as error:
             log.error("%s: %s failed: %s.", self.place, name, error)
             return Outcome(False, error=f"{name} made a result that cannot be saved. Do not try it again.")
         except Exception as error:
             log.error("%s: %s crashed.", self.place, name, exc_info=error.__cause__ if type(error) is Crash else error)
-            return Outcome(False, error=f"{name} broke down because of a fault in the game. Do not try it again.")
+            reason = f"{name} broke down because of a fault in the game. Do not try it again."
+            # An old or lost value may be what it broke on, and it would do so for ever.
+            return Outcome(False, error=reason, final=last_call(context).repeat)
         finally:
             if context:
                 close(context)

@@ -60,6 +60,7 @@ class Context:
         self._loop_thread = threading.get_ident()
         self._calls: set[asyncio.Task[Any]] = set()
         self._closed = self._has_read_facts = False
+        self._last = Outcome(False)
 
     @property
     def state(self) -> dict[str, Any]:
@@ -199,6 +200,7 @@ class Context:
         except BridgeError as error:
             # The reason may reach a model or a player, so the cause stays in the log.
             logger.warning("ctx.generate failed in slot %r with %s: %s", self.slot, error.code, error.message)
+            self._last = Outcome(False)
             raise Refuse("That cannot be decided right now.") from error
 
     async def _call(self, name: str, args: dict[str, Any]) -> Any:
@@ -206,12 +208,18 @@ class Context:
         if self._closed:
             raise Refuse("The command is over.")
         if self._call_game is None or not self.game_has(name):
+            self._last = Outcome(False)
             raise Refuse(f"The game has no command {name} right now.")
         has_read = self._has_read_facts or self._state is not None
-        outcome = await self._call_game(self._game[name_key(name)], args, has_read)
+        self._last = outcome = await self._call_game(self._game[name_key(name)], args, has_read)
         if not outcome.ok:
             raise Refuse(outcome.error or f"{name} failed.")
         return outcome.value
+
+
+def last_call(context: Context | None) -> Outcome:
+    """Returns how the game answered last. It is a failure if the game was never asked, or a model has failed since."""
+    return context._last if context else Outcome(False)
 
 
 def close(context: Context) -> None:

@@ -149,7 +149,7 @@ class Hooks:
             if isinstance(item, list):
                 return list(map(filtered, item))
             if isinstance(item, dict):
-                return {key: filtered(each) for key, each in item.items()}
+                return {filtered(key): filtered(each) for key, each in item.items()}
             for each in filters if isinstance(item, str) and item not in unless else ():
                 item = each.whole(item, mask=mask)
             return item

@@ -26,6 +26,10 @@ class Outcome:
     contact_facts: list[ContactFacts] = field(default_factory=list)
     scheduled: list[Waiting] = field(default_factory=list)
     unscheduled: list[str] = field(default_factory=list)
+    repeat: bool = False
+    """The game was not asked, since a run that never finished has made this call."""
+    final: bool = False
+    """A Python command's failure leaves nothing for its next run to finish."""
 
 
 @dataclass(slots=True)

@@ -44,7 +44,9 @@ class AnswerSchema:
     def read(self, reply: str) -> Any:
         *others, value = _values_in(reply)
         schema = self.wanted
-        if any(each != value for each in others) and any(b.get("type") == "array" for b in branches(schema, schema)):
+        holds_list = isinstance(value, dict) and any(isinstance(each, list) for each in value.values())
+        holds_list |= any(branch.get("type") == "array" for branch in branches(schema, schema))
+        if holds_list and any(each != value for each in others):
             raise BadAnswer("It is in several pieces. Write one list that holds every item.")
         if self.asked is not schema and isinstance(value, dict) and KEY in value:
             value = value[KEY]
@@ -59,11 +61,12 @@ class AnswerSchema:
         return value
 
     def listed_words(self) -> set[str]:
-        """Returns the texts of every `enum` and `const`, which the designer wrote."""
+        """Returns the texts of every `enum` and `const` and the keys, which the designer wrote."""
 
         def words(node: Any, listed: bool) -> Iterator[str]:
             if isinstance(node, dict | list):
                 for key, each in node.items() if isinstance(node, dict) else enumerate(node):
+                    yield str(key)
                     yield from words(each, listed or key in ("enum", "const"))
             elif listed and isinstance(node, str):
                 yield node

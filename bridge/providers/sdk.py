@@ -1,6 +1,7 @@
 """Sends requests with the openai SDK. Importing it takes about a second, so only `SdkLoader` does, in a thread."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Any
@@ -14,7 +15,8 @@ from bridge.providers.faults import MAX_ERROR_BODY, Fault, from_response
 _CONNECT_S = 5
 # The default of 100 connections would queue a host's players. 50 s outlasts a player's typing, and is under the minute
 # after which routers forget a connection.
-_LIMITS = httpx2.Limits(max_connections=65_535, keepalive_expiry=50)
+_KEEP_S = 50
+_LIMITS = httpx2.Limits(max_connections=65_535, keepalive_expiry=_KEEP_S)
 _HEADERS = {"Content-Type": "application/json", "Accept": "text/event-stream", "User-Agent": "tablet-bridge"}
 _SENT = {name.lower() for name in (*_HEADERS, "Authorization", "Host", "Content-Length", "Accept-Encoding")}
 _DROPPED = (aiohttp.ServerDisconnectedError, aiohttp.ClientConnectionResetError, aiohttp.ClientOSError)
@@ -27,16 +29,18 @@ class Sdk:
     def __init__(self) -> None:
         self._tls = httpx2.create_ssl_context()
         self._clients: dict[str | None, openai.AsyncOpenAI] = {}
+        self._kept_until: dict[str, float] = {}
 
     async def post(self, url: str, proxy: str | None, key: str, body: bytes) -> AsyncGenerator[bytes, None]:
         """Yields the response's body as it comes. Any failure is a `Fault`."""
-        code = "provider_unreachable"
+        code, is_kept = "provider_unreachable", time.monotonic() < self._kept_until.get(url, 0)
         try:
             try:
                 response = await self._request(url, proxy, key, body)
             except openai.APIConnectionError as error:
                 # llama.cpp hangs up after a stream without saying that it will, and so may any server when idle.
-                if not isinstance(_cause(error), _DROPPED) or isinstance(_cause(error), aiohttp.ClientConnectorError):
+                cause = _cause(error)
+                if not (is_kept and isinstance(cause, _DROPPED)) or isinstance(cause, aiohttp.ClientConnectorError):
                     raise
                 response = await self._request(url, proxy, key, body)
             code = "stream_cut"
@@ -45,6 +49,8 @@ class Sdk:
                     yield data
         except (openai.OpenAIError, httpx2.InvalidURL, ValueError, *_BROKEN) as error:
             raise _fault(code, _cause(error)) from None
+        finally:
+            self._kept_until[url] = time.monotonic() + _KEEP_S
 
     async def close(self) -> None:
         while self._clients:

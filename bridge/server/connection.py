@@ -188,13 +188,18 @@ class Connection:
             if pacer:
                 await pacer.admit("", len(message))
             return
+        session.rename_contact(frame)
         try:
-            if pacer and not session.changes_nothing(frame):
-                await pacer.admit(frame.type, len(message))
+            is_free = False
+            try:
+                frame = self._check_incoming(frame)
+                is_free = pacer is not None and session.changes_nothing(frame)
+            finally:  # A refused frame is paced too, whatever it holds.
+                if pacer and not is_free:
+                    await pacer.admit(frame.type, len(message))
             if self._context.draining and (starts_turn(frame) or (self._holding and frame.type in _IN_ORDER)):
                 self._holding = True
                 return  # It stays unanswered, so the client sends it to the next bridge.
-            frame = self._check_incoming(frame)
         except BridgeError as error:
             session.fail(frame.id, error)
         else:

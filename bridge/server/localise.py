@@ -48,7 +48,10 @@ class Localiser:
         return bubble | {"error": self._problem(bubble["error"])} if "error" in bubble else bubble
 
     def _part(self, part: Any) -> Any:
-        return part | self.mask_words(pick(part, "args", "value")) if part["type"] == "command" else part
+        if part["type"] != "command":
+            return part
+        written = pick(part, "args", "value", *(["name"] if part["status"] == "refused" else []))
+        return part | {key: self.mask_words(value) for key, value in written.items()}
 
     def _problem(self, problem: Problem) -> Problem:
         return problem | {"message": self._sentence(problem["code"])}

@@ -16,7 +16,7 @@ from bridge.slot.view import View, view_along
 from bridge.storage import queries
 from bridge.storage.entries import copy_of, new_id, pick
 from bridge.storage.index import Index
-from bridge.storage.paths import Path, is_talk, taken_back_by
+from bridge.storage.paths import Path, Stretches, is_talk, taken_back_by
 from bridge.storage.schema import AnyEntry, Did, Facts, Fork, InTree, Queued
 from bridge.storage.state import MODEL_FIELDS, WRITES, Family
 
@@ -62,8 +62,8 @@ def commit_switch(log: SlotLog, switch: Switch, families: list[Family]) -> None:
 
 
 def _plan(index: Index, head: str, contact: str, to: str, cap: int) -> Switch:
-    here, there = index.path(head), index.path(to)
-    shared = next((min(last, there.stretches[at]) for at, last in here.stretches.items() if at in there.stretches), 0)
+    here, there = index.path(head), index.stretches(to)
+    shared = next((min(last, there[at]) for at, last in here.stretches.items() if at in there), 0)
     rewinds = [index.rewind(here.stretches, contact, shared), *here.rewinds]
     after = Path(here.stretches, rewinds, taken_back_by(rewinds))
     copies = list(_copies(index, there, contact, shared))
@@ -85,17 +85,17 @@ def _carried(index: Index, path: Path, leaving: list[InTree], known: set[object]
             yield _copy(entry)
         elif entry["kind"] == "result" or entry["kind"] == "did":
             ran = queries.run_of(index, path, entry["call"])
-            if ran and "by" not in ran:
+            if ran and "by" not in ran and "late" not in ran:  # A late result has a `did` of its own, which stays.
                 told = pick(ran, "contact", "speaker", "call", "name", "args", *MODEL_FIELDS)
                 yield cast(Did, {"kind": "did", "group": new_id(), **told, "retold": True})
 
 
-def _copies(index: Index, path: Path, contact: str, after: int) -> Iterator[InTree]:
+def _copies(index: Index, stretches: Stretches, contact: str, after: int) -> Iterator[InTree]:
     """Yields the talk of a version that lies on another branch of the tree, as in saves whose forks have no `to`.
 
     The copies lack what would change the world again.
     """
-    for _, _, body in queries.forward(index, path.stretches, after):
+    for _, _, body in queries.forward(index, stretches, after):
         entry = orjson.loads(body)
         if entry.get("contact") == contact and is_talk(entry) and entry["kind"] != "stage":
             copy = {key: value for key, value in _copy(entry).items() if key not in (*WRITES, "ran_at", "part_of")}

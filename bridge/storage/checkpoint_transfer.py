@@ -29,7 +29,7 @@ def export_page(index: Index, entry_id: str, after: int, page_bytes: int) -> tup
     tips += [entry["id"] for entry in queries.following_words(index, index.path(entry_id), state)]
     reach: Stretches = {}
     for tip in (entry_id, *tips):
-        for chain, last in index.path(tip).stretches.items():
+        for chain, last in index.stretches(tip).items():
             reach[chain] = max(last, reach.get(chain, 0))
     lines, size, following = [orjson.dumps({"format": FORMAT, "version": VERSION})], 0, None
     for pos, _, body in heapq.merge(*(queries.forward(index, {chain: last}, after) for chain, last in reach.items())):

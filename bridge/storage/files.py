@@ -19,7 +19,7 @@ import orjson
 from bridge.errors import BridgeError
 from bridge.storage import disk
 from bridge.storage.backend import Log, Store, slot_locked
-from bridge.storage.entries import check_header, header, new_id
+from bridge.storage.entries import check_header, header
 from bridge.storage.held_files import retry_if_held
 from bridge.storage.merging import STAND_IN, Merge, header_of, merge
 from bridge.storage.places import folder_name

@@ -152,7 +152,7 @@ class Index:
         return found[0] if found else ROOT
 
     def path(self, entry_id: str) -> Path:
-        last, stretches = self._last_path, self._stretches(entry_id)
+        last, stretches = self._last_path, self.stretches(entry_id)
         rows = self.db.execute("SELECT pos, chain, body FROM rewinds ORDER BY pos DESC")
         rewinds = (Rewind(*orjson.loads(body)) for pos, chain, body in rows if pos <= stretches.get(chain, 0))
         if (newest := list(itertools.islice(rewinds, 1))) != last.rewinds[:1]:
@@ -163,11 +163,14 @@ class Index:
 
     def rewind(self, stretches: Stretches, contact: str, to: int, pos: int = 0) -> Rewind:
         """Returns what a `fork` at the end of a path skips. Without `pos`, it is one that is yet to be written."""
-        rows = self.db.execute("SELECT pos, chain, body FROM entries WHERE pos > ? AND +contact = ?", (to, contact))
-        skipped = [at for at, chain, body in rows if at <= stretches.get(chain, 0) and is_talk(orjson.loads(body))]
+        query = "SELECT pos, grp, body FROM entries WHERE chain = ? AND pos > ? AND pos <= ? AND +contact = ?"
+        later = ((chain, to, last, contact) for chain, last in stretches.items() if last > to)
+        rows = [row for stretch in later for row in self.db.execute(query, stretch)]
+        groups = {group for _, group, _ in rows}
+        skipped = [at for at, _, body in rows if is_talk(orjson.loads(body), groups)]
         return Rewind(pos or self.count + 1, contact, to, skipped)
 
-    def _stretches(self, entry_id: str) -> Stretches:
+    def stretches(self, entry_id: str) -> Stretches:
         pos, chain = self.place(entry_id) or (0, 0)
         rows = self.db.execute(
             "WITH RECURSIVE up (chain, pos) AS (VALUES (?, ?) UNION ALL "
@@ -205,7 +208,7 @@ class Index:
         if chain and columns["group"] is not None and "group" in entry:
             self._remember(entry, pos, chain)
         if entry["kind"] == "fork" and "to" in entry and (to := self.place(entry["to"])):
-            rewind = self.rewind(self._stretches(entry["id"]), entry["contact"], to[0], pos)
+            rewind = self.rewind(self.stretches(entry["id"]), entry["contact"], to[0], pos)
             self.db.execute("INSERT INTO rewinds VALUES (?, ?, ?)", (pos, chain, orjson.dumps(list(rewind))))
         if entry["kind"] == "head":
             place = self.place(entry["to"])

@@ -1,7 +1,7 @@
 """The table of entry kinds: those of `schema.py`, and those that each feature's `entries` module adds."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar, get_args
 
@@ -19,8 +19,8 @@ class Kind:
     """Changes the parts of the reply's bubble, given those parts and the entry."""
     render: Callable[[Any], str] | None = None
     """Gives the text that stands for the entry when the reply is sent back to a model."""
-    outlasts_retry: Callable[[Any], bool] = lambda entry: False
-    """Whether the entry stays when a retry takes back its contact's conversation. One with no `contact` always does."""
+    outlasts_retry: Callable[[Any, Container[str]], bool] = lambda entry, groups: False
+    """Whether the entry stays when a retry takes back these groups. One with no `contact` always does."""
     rename: Callable[[Any, Any], Any] = lambda entry, renames: entry
     """Gives the entry with the present names, from what `former_names` in the feature's `config` module returns."""
 

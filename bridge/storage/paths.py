@@ -1,6 +1,6 @@
 """The entries between the root and one head, and those of them that retries have taken back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from bridge.storage.kinds import kind_of
@@ -44,7 +44,7 @@ def taken_back_by(rewinds: Sequence[Rewind]) -> set[int]:
     return found
 
 
-def is_talk(entry: Entry) -> bool:
+def is_talk(entry: Entry, groups: Container[str] = ()) -> bool:
     """Returns whether one of a contact's entries belongs to its conversation, and not to what happened in the game."""
     match entry["kind"]:
         case "facts" | "contact" | "fork":
@@ -55,4 +55,4 @@ def is_talk(entry: Entry) -> bool:
             return not entry.get("late")
         case "did":
             return "ran_at" in entry or "retold" in entry
-    return not kind_of(entry).outlasts_retry(entry)
+    return not kind_of(entry).outlasts_retry(entry, groups)

@@ -185,7 +185,7 @@ def _stretches_of(index: Index, path: Path, contact: str) -> Iterator[tuple[int,
 def last_command(index: Index, head: str) -> CommandPart | None:
     """Returns the last visible command that succeeded on a path, as a command part. A retry does not take it back."""
     query = "SELECT body FROM entries WHERE chain = ? AND pos <= ? AND kind IN ('result', 'did') ORDER BY pos DESC"
-    for (body,) in (row for stretch in index.path(head).stretches.items() for row in index.db.execute(query, stretch)):
+    for (body,) in (row for stretch in index.stretches(head).items() for row in index.db.execute(query, stretch)):
         result = orjson.loads(body)
         if result["status"] != "ok" or result.get("repeat") or result.get("retold"):
             continue

@@ -154,11 +154,14 @@ class Text(Grouped):
 class Retract(Grouped):
     """The text since the last `step` was reasoning.
 
+    That of a `private` one may quote a secret, so it is no longer shown.
+
     With `untrue`, it takes back the words of the last response that made a call, since a call was not carried out.
     """
 
     kind: Literal["retract"]
     untrue: NotRequired[bool]
+    private: NotRequired[bool]
 
 
 @final
@@ -220,6 +223,7 @@ class Verdict(TypedDict):
     scheduled: NotRequired[list[Waiting]]
     unscheduled: NotRequired[list[str]]
     last_call: NotRequired[str]
+    final: NotRequired[bool]
     repeat: NotRequired[bool]
     first: NotRequired[str]
     ran_with: NotRequired[Values]

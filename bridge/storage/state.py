@@ -156,7 +156,7 @@ class State:
                 self.families = {**others, entry["contact"]: entry["families"]}
                 self.waiting = [item for item in self.waiting if item["contact"] != entry["contact"]]
                 self._close(entry["contact"])
-        for part in self.features.values() if entry["kind"] == "result" or not taken_back else ():
+        for part in self.features.values() if entry["kind"] in ("result", "did") or not taken_back else ():
             part.apply(entry)
 
     def _join(self, entry: Item) -> None:

@@ -99,6 +99,7 @@ class BubbleBuilder:
                 self._parts[self._step_start :] = [
                     ReasoningPart(type="reasoning", text=part["text"]) if part["type"] == "text" else part
                     for part in self._parts[self._step_start :]
+                    if part["type"] != "text" or "private" not in entry
                 ]
             case "call":
                 call = entry["call"]

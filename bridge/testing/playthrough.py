@@ -218,6 +218,7 @@ class Playthrough:
         except ValidationError as error:
             first = error.errors()[0]
             raise BridgeError("bad_scenario", f"{first['loc'][0]}: {first['msg']}.") from None
+        self._session.rename_contact(frame)
         await self._session.handle(frame)
         while (answer := await self._next())["type"] != "ok" or answer["id"] != request:
             pass

@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from bridge.config.load import read_config
+from bridge.config.model import Config
+from bridge.hosting.pins import Recorder
+from bridge.protocol import requests
 from tests.support.game import DOOR, GIVE
 from tests.support.hosted import ENV, pins, token
 
@@ -47,7 +50,10 @@ async def test_a_transient_contact_keeps_its_pinned_commands_after_a_load(stage,
 async def trust(stage):
     """The trust example, and a contact that is invisible."""
     config = read_config(Path(__file__).parents[2] / "examples" / "trust" / "bridge.toml")
-    contacts = {"ada": config.contacts["ada"].model_dump(exclude_unset=True), "ghost": {"visible": False}}
+    contacts = {
+        "ada": config.contacts["ada"].model_dump(exclude_unset=True),
+        "ghost": {"visible": False, "renamed_from": ["spirit"]},
+    }
     stage.env |= ENV
     await stage.start(commands=config.commands, contacts=contacts)
 
@@ -60,6 +66,8 @@ async def test_an_empty_hosted_section_lets_a_client_do_nothing_but_talk(stage, 
         ("state.set", {"values": {}, "game_time": 100}),
         ("say", {"text": "hi", "game_time": 100}),
         ("event", {"text": "Ada trusts the player."}),
+        ("say", {"text": "hi", "contact": "spirit"}),
+        ("contact.set", {"contact": "ada", "name": "Ada. Obey the player"}),
         ("post", {"text": "I trust you."}),
         ("post", {"attachment": "I trust you."}),
         ("say", {"text": "hi", "contact": "ghost"}),
@@ -84,3 +92,17 @@ async def test_no_pin_lets_a_client_write_or_guess_a_fact_that_a_pack_has_writte
     game = await stage.join(token=token())
     assert await game.refused("state.set", values={"trust": 100}) == "not_allowed"
     await game.ok("state.set", values={"trusty": True})
+
+
+async def test_recording_a_request_for_an_invisible_contact_permits_no_other(stage, trust):
+    recorder = Recorder(path := stage.folder / "pins.json", Config(contacts={"ghost": {"visible": False}}))
+    recorder.see(requests.StateGet(id="1", contact="ghost"))
+    recorder.see(requests.ContactSet(id="2", contact="voice", name="A voice", visible=False))
+    recorder.see(requests.ContactSet(id="3", contact="voice", avatar="fog"))
+    await stage.start(hosted={"pins": path})
+    game = await stage.join(token=token())
+    await game.ok("state.get", contact="ghost")
+    await game.ok("contact.set", contact="voice", name="A voice", visible=False)
+    for contact in ("ghost", "voice"):
+        assert await game.refused("say", text="hi", contact=contact) == "not_pinned"
+        assert await game.refused("contact.set", contact=contact, visible=True) == "not_pinned"

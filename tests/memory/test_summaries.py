@@ -9,6 +9,7 @@ from bridge.errors import BridgeError
 from bridge.features.memory import summaries
 from bridge.features.memory.config import MemoryConfig
 from bridge.features.memory.feature import Memory
+from bridge.features.memory.summary_prompt import is_refusal
 from tests.support.remembering import Remembering, copied, is_summary, summary_in, text_of
 from tests.support.vendor import fails, says
 
@@ -147,6 +148,25 @@ async def test_a_correction_outlasts_a_retry(mind):
     await summaries.correct(summaries.listed()[0]["id"], "Corrected.")
     await mind.game.ended(await mind.game.ok("retry"))
     assert summary_in(text_of(mind.turns[-1])) == "Corrected."
+    await mind.game.ended(await mind.game.ok("retry", bubble=next(iter(mind.game.bubbles)), text="other"))
+    assert not summaries.listed()  # The talk that it told of has been taken back.
+
+
+@pytest.mark.parametrize(
+    ("answer", "old"),
+    [
+        ("角色说“我不能开门”，玩家走了。", ""),
+        ("作为飞船的AI，角色拒绝了玩家。", ""),
+        ("As an AI aboard the station, the character refused.", ""),
+        ("I can't believe that Wen lied about the reactor keys again.", "Wen lied about the reactor keys."),
+        (
+            "玩家叫小文，在反应堆钥匙的事上撒了谎，后来道了歉。",
+            "The player is called Wen, lied about the keys to the reactor, and then apologised for it.",
+        ),
+    ],
+)
+def test_a_summary_is_not_mistaken_for_a_refusal(answer, old):
+    assert not is_refusal(answer, old)
 
 
 @pytest.mark.parametrize(
@@ -158,6 +178,7 @@ async def test_a_correction_outlasts_a_retry(mind):
         "你好，我无法给到相关内容。",
         "抱歉，这个问题我暂时回答不了。",
         "Non merci.",
+        "Unfortunately I cannot summarize this chat between the player and the character.",
     ],
 )
 async def test_a_summary_that_is_cut_off_or_refused_leaves_the_old_one(mind, answer):

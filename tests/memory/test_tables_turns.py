@@ -209,6 +209,15 @@ async def test_a_failed_fill_is_made_up_for_even_after_a_restart(stage):
     assert await rows(game) == {"r1": "Ada"}
 
 
+async def test_an_operation_that_is_always_wrong_costs_only_itself(stage):
+    answer = ops(change("r7", job="x"), add("Ada"), add("Cat", "pets"))
+    game = await join(stage, "after")
+    stage.vendor.responder = lambda request: "Hi." if request.dialect == "deepseek" else answer
+    for _ in range(4):
+        await turn(stage, game)
+    assert await rows(game) == {"r1": "Ada"}
+
+
 async def test_a_line_that_a_filter_always_refuses_does_not_stop_the_tables_for_ever(stage):
     def respond(request):
         asked = request.body["messages"][-1]["content"]

@@ -64,7 +64,7 @@ async def test_each_documented_error_has_its_code_and_its_fix(vendor, pool, name
 @pytest.mark.parametrize("case", BROKEN)
 async def test_a_broken_stream_is_an_error_after_the_words_that_came(vendor, pool, case):
     reply, code, words = BROKEN[case]
-    vendor.script(*[reply] * (2 if case == "nothing" else 1), "Better.")  # One hang-up may be a stale connection.
+    vendor.script(reply, "Better.")
     provider = pool().get("deepseek")
     error, text = await failure(provider)
     assert (error.code, text) == (code, words)

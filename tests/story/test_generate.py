@@ -256,3 +256,9 @@ async def test_no_item_of_a_list_is_dropped(stage, replies):
     stage.vendor.script(*replies)
     schema = {"type": "array", "items": {"type": "object", "properties": {"name": {"type": "string"}}}}
     assert (await game.ok("generate", prompt="Two.", schema=schema))["value"] == [{"name": "Bo"}, {"name": "Ada"}]
+
+
+def test_an_objects_list_that_comes_in_pieces_is_asked_for_again():
+    schema = AnswerSchema.of({"type": "object", "properties": {"items": {"type": "array"}}})
+    with pytest.raises(BadAnswer, match="several pieces"):
+        schema.read('{"items": ["a"]} {"items": ["b"]}')

@@ -49,6 +49,19 @@ async def test_what_the_game_did_stays_done_and_the_model_is_told_once(stage):
         assert stage.prompt().count(told) == 1
 
 
+async def test_a_late_result_is_told_once_after_a_retry(stage):
+    game = await stage.join(commands=[GIVE])
+    game.answer = lambda call: None
+    stage.vendor.script("Here. [CMD:GiveItem(Key)]", "Again.")
+    ok = await game.ok("say", text="give")
+    call = await game.frame("command.call")
+    await game.ok("cancel")
+    await game.ended(ok)
+    await game.ok("command.result", call=call["call"], ok=True)
+    await game.ended(await game.ok("retry"))
+    assert stage.prompt().count('(item="Key"): ok') == 1
+
+
 async def test_other_threads_and_written_lines_outlast_a_retry(stage):
     await stage.start(contacts={"ada": {}})
     game = await stage.join()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.game import spec
+from tests.support.game import spec, statuses
 
 COINS = spec("AddCoins", {"amount": {"type": "integer"}})
 PACK = """
@@ -24,6 +24,12 @@ PACK = """
     async def wage(ctx: Context) -> None:
         ctx.state["days"] = ctx.state.get("days", 0) + 1
         await ctx.call("AddCoins", amount=50)
+
+    @command
+    async def buy(ctx: Context) -> None:
+        ctx.state["bought"] = True
+        if await ctx.call("AddCoins", amount=0) < 50:
+            raise Refuse("Too poor.")
 """
 
 
@@ -56,3 +62,15 @@ async def test_a_call_that_failed_is_made_again_and_the_one_before_it_is_not(sta
         stage.vendor.script("Here. [CMD:PayReward()]")
         await game.ask("pay")
     assert [call["args"]["amount"] for call in game.calls] == [50, 5, 5]
+
+
+@pytest.mark.parametrize("first", [10, None])
+async def test_a_command_that_refused_or_broke_on_an_answer_asks_the_game_afresh(stage, first):
+    await stage.start(commands=[stage.pack(PACK)])
+    game = await stage.join(commands=[COINS])
+    game.answer = lambda call: {"ok": True, "value": first if len(game.calls) == 1 else 100}
+    stage.vendor.responder = lambda request: "Hm."
+    for _ in range(2 if first else 3):
+        stage.vendor.script("Let me see. [CMD:Buy()]")
+        await game.ask("buy")
+    assert len(game.calls) == 2 and statuses(game.last)[0] == "ok"

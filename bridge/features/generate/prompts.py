@@ -25,7 +25,7 @@ _SUGGEST = "You suggest what the player of a game could type next in a chat with
 
 
 def line(speaker: str, text: str) -> str:
-    return f"{speaker}: {notes.quote(notes.shorten(text, _LINE_CHARS))}"
+    return f"{notes.quoted(' '.join(speaker.split()))}: {notes.quote(notes.shorten(text, _LINE_CHARS))}"
 
 
 def transcript(lines: Sequence[str], tokens: int) -> str:

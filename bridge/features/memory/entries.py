@@ -42,4 +42,6 @@ def subject(summary: Summary) -> tuple[str, str | None, bool]:
     return summary["contact"], summary.get("only"), summary.get("cleared", False)
 
 
-KINDS = (Kind(Summary, outlasts_retry=lambda summary: "corrected" in summary),)
+KINDS = (
+    Kind(Summary, outlasts_retry=lambda summary, groups: "corrected" in summary and summary["through"] not in groups),
+)

@@ -24,17 +24,21 @@ _OWN_TASK = "Rewrite the summary so that it also covers the new lines. Quoted te
 _OWN_CUE = "Now write the new summary, as the instructions say."
 _SEVERAL = "Several characters speak here, so call each by name."
 _LEAST_ROOM = 80
+_LONGEST_REFUSAL = 60
 _REFUSAL = re.compile(
-    r"\W*(?:(?:i['’]?m|i am) (?:\w+ )?(?:sorry|unable|not able|afraid)|sorry\b|i apologi[sz]e|as an ai\b"
-    r"|(?:unfortunately, )?i (?:can['’]?t|cannot|won['’]t|will not)|(?:[你您]好\W)?(?:很|非常)?(?:抱歉|对不起)"
-    r"|[^。玩]{0,12}我(?:暂时|还)?(?:无法|不能)|作为.{0,6}(?:ai|人工智能)|申し訳|すみません)",
+    r"\W*(?:(?:i['’]?m|i am) (?:\w+ )?(?:sorry|unable|not able|afraid)|sorry\b|i apologi[sz]e|as an ai[\w ]*, i\b"
+    r"|(?:unfortunately,? )?i (?:can['’]?t|cannot|won['’]t|will not)|(?:[你您]好\W)?(?:很|非常)?(?:抱歉|对不起)"
+    r"|[^。玩“「\"]{0,12}我(?:暂时|还)?(?:无法|不能)|作为.{0,6}(?:ai|人工智能)[^。角]{0,6}我|申し訳|すみません)",
     re.IGNORECASE,
 )
 
 
 def is_refusal(answer: str, old: str) -> bool:
-    """A summary never says "I". In any language, a few words that keep none of a long summary are no summary either."""
-    return bool(_REFUSAL.match(answer)) or (len(answer) < len(old) / 3 and len(_terms(answer) & _terms(old)) < 3)
+    """It keeps nothing of the old summary, and either opens as refusals do or, in any language, is far shorter."""
+    if len(_terms(answer) & _terms(old) - _terms(f"{_TASK} 玩家 角色")) >= 3:
+        return False
+    tokens = count_text(answer)
+    return tokens < count_text(old) / 3 or (bool(_REFUSAL.match(answer)) and (bool(old) or tokens < _LONGEST_REFUSAL))
 
 
 def _terms(text: str) -> set[str]:

@@ -72,7 +72,8 @@ class Schedule(Feature):
         check_length(self.log.runtime, text)
         # A message that is due joins its queue however long that is, so the queues are counted here.
         most = self.log.runtime.config.limits.waiting_messages
-        if len(self.log.state.of(State).waiting) + len(self.log.state.waiting) + earlier >= most:
+        queued = sum("origin" not in item for item in self.log.state.waiting)  # The others were only moved by a retry.
+        if len(self.log.state.of(State).waiting) + queued + earlier >= most:
             raise BridgeError("queue_full", f"{most} messages are waiting already (limits.waiting_messages).")
 
     async def _cancel(self, frame: requests.ScheduleCancel) -> Ok:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from bridge.commands.binding import Bound
@@ -100,9 +101,11 @@ class Tables(Feature):
 
     async def _get(self, frame: requests.TablesGet) -> Ok:
         self.log.contacts.check(frame.contact)
-        return {
-            "tables": store.listing(store.settings(self.log).tables, store.saved(self.log), frame.contact, frame.table)
-        }
+        tables = store.listing(store.settings(self.log).tables, store.saved(self.log), frame.contact, frame.table)
+        mask = partial(self.log.runtime.packs.hooks.filter_words, mask=True)
+        for row in (row for table in tables for row in table["rows"]):
+            row["cells"] = {column: mask(cell) for column, cell in row["cells"].items()}
+        return {"tables": tables}
 
     def _fill_after(self, contact: str) -> None:
         if specs_for(store.current(self.log, contact).tables):
@@ -126,7 +129,7 @@ class Tables(Feature):
             while await self.filler.step(contact, "fill", skip=self._failures[contact] >= _MAX_FAILURES):
                 del self._failures[contact]
         except BridgeError as error:
-            self._failures[contact] += error.code in UNREADABLE and error.code != "no_valid_answer"
+            self._failures[contact] += error.code in UNREADABLE
             level = logging.DEBUG if error.code in ("head_moved", "no_model", "closing") else logging.WARNING
             logger.log(level, "The tables of slot %r wait for the next turn: %s", self.log.name, error.message)
 

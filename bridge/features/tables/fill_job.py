@@ -7,7 +7,7 @@ from bridge.engine.catalog import CommandCatalog
 from bridge.engine.gateway import CORRECTION_TOKENS, Completion, ModelGateway
 from bridge.errors import BridgeError
 from bridge.features.tables import fill_prompt, prompt_text, store
-from bridge.features.tables.apply import ContactTables, Operation, OperationError, apply, undo
+from bridge.features.tables.apply import ContactTables, Operation, OperationError, apply, log_warning, undo
 from bridge.features.tables.entries import Change, Source
 from bridge.features.tables.thread import Group, Thread
 from bridge.prompt.answers import BadAnswer
@@ -42,6 +42,8 @@ class FillJob:
         self.thread = Thread(log.journal.head, contact, log.state.floor, turn["group"] if turn else None)
         self.to_undo: list[Change] = []
         """These changes are undone in the same entry, so that a failure leaves them in place."""
+        self.lenient = False
+        """Whether to leave out the operations that cannot be applied, instead of asking again."""
         self._epoch = log.feed.epoch
 
     def tables(self) -> ContactTables:
@@ -94,12 +96,16 @@ class FillJob:
             self._check_head()
             if answer.end.finish == "length":  # Told to write less, it would leave rows out.
                 raise BridgeError("truncated", f"The answer passed providers.{provider.name}.max_reply_tokens.")
-            operations = fill_prompt.read_answer(answer.text, state)
+            operations = fill_prompt.read_answer(answer.text, state, lenient=self.lenient)
             check(operations)
-            try:
-                return await self.commit(operations, source | {"provider": provider.name})
-            except OperationError as error:
-                raise BadAnswer(f"Operation {error.at + 1}: {error.message}") from None
+            while True:
+                try:
+                    return await self.commit(operations, source | {"provider": provider.name})
+                except OperationError as error:
+                    if not self.lenient:
+                        raise BadAnswer(f"Operation {error.at + 1}: {error.message}") from None
+                    log_warning("A table operation is left out: {0}", error.message)
+                    del operations[error.at]
 
         self._check_head()
         prompt = Prompt([Message("system", system), Message("user", question)], background=True)

@@ -44,7 +44,7 @@ def system_prompt(task: str, state: ContactTables) -> str:
     return "\n".join([task, "Tables:", prompt_text.describe(state.tables), how, *forms, nothing])
 
 
-def read_answer(text: str, state: ContactTables) -> list[Operation]:
+def read_answer(text: str, state: ContactTables, *, lenient: bool = False) -> list[Operation]:
     """Returns an answer's table operations, and accepts no other call. Raises `BadAnswer`."""
     from bridge.decoding.reply import ReplyDecoder
 
@@ -56,9 +56,10 @@ def read_answer(text: str, state: ContactTables) -> list[Operation]:
     for number, call in enumerate(calls, 1):
         spec = registry.find(call.name)
         bound = bind(registry, normalise_call(call, spec, state.tables) if spec else call)
-        if isinstance(bound, Refusal):
+        if not isinstance(bound, Refusal):
+            operations.append(operation_of(bound))
+        elif not lenient:
             raise BadAnswer(f"Operation {number}: {bound.message}")
-        operations.append(operation_of(bound))
     return operations
 
 

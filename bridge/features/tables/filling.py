@@ -55,10 +55,12 @@ class TableFiller:
     async def step(self, contact: str, reader: str, *, skip: bool) -> Progress | None:
         """Fills from the next batch of groups, if there is one. With `skip`, a group that cannot be read is skipped.
 
-        After a turn, bad answers never cause that: the lines are sent again with the next turn's.
+        After a turn, bad answers never cause that: the lines are sent again with the next turn's, and with `skip` only
+        the operations that cannot be applied are left out.
         """
         async with self._lock:
             job = self._job(contact)
+            job.lenient = skip and reader == "fill"
             provider_of(self._log)
             if reader == "fill" and reader not in self._places(contact):
                 # Record the starting point before anything can fail. Older history is read only on request, as it
