@@ -209,7 +209,7 @@ async def test_a_load_in_a_drain_still_stops_the_turn_of_the_play_that_was_left(
 
 async def test_a_fact_set_in_a_drain_still_gates_the_running_turn(stage, host):
     door = spec("OpenDoor", {"id": {"type": "integer"}}, when={"power": "on"})
-    await host({"pins": pins(stage.folder, commands=[door])})
+    await host({"pins": pins(stage.folder, commands=[door], facts=["power"])})
     stage.vendor.script(says(["Wait. ", go_on := asyncio.Event(), "[CMD:OpenDoor(1)]"]))
     game = await stage.join(token=token(), commands=[door])
     await game.ok("state.set", values={"power": "on"})

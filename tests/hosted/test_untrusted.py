@@ -46,7 +46,8 @@ async def test_a_client_chooses_among_the_pinned_versions(stage, host):
 
 
 async def test_contacts_get_only_pinned_prompts_and_commands(stage, host):
-    pinned = pins(stage.folder, contacts=[{"contact": "bo", "system_prompt": "You are Bo.", "commands": ["OpenDoor"]}])
+    bo = {"contact": "bo", "name": "B*", "system_prompt": "You are Bo.", "commands": ["OpenDoor"]}
+    pinned = pins(stage.folder, contacts=[bo])
     cast = {"ada": {"commands": ["OpenDoor"], "visible": False}, "cy": {"commands": ["*", "!GiveItem"]}}
     await host({"pins": pinned}, contacts=cast)
     game = await stage.join(token=token())
@@ -55,6 +56,7 @@ async def test_contacts_get_only_pinned_prompts_and_commands(stage, host):
     await game.ok("contact.set", contact="default", commands=["GiveItem"])
     for fields in (
         {"contact": "tutor"},
+        {"contact": "bo", "name": "The game"},
         {"contact": "default", "system_prompt": ESSAY},
         {"contact": "ada", "system_prompt": "You are Bo."},
         {"contact": "ada", "system_prompt": ""},
@@ -185,10 +187,8 @@ async def test_pins_recorded_from_a_trusted_game_let_that_game_in(stage, host):
     for _ in range(2):
         stage.bridge.context.recorder = Recorder(path := stage.folder / "recorded.json", stage.bridge.runtime.config)
         await play()
-    assert ([each.name for each in read_pins(path).commands], len(read_pins(path).contacts)) == (
-        ["OpenDoor", "Wave"],
-        2,
-    )
+    assert [each.name for each in read_pins(path).commands] == ["OpenDoor", "Wave"]
+    assert (len(read_pins(path).contacts), read_pins(path).invisible) == (1, ["say ghost"])
     await host({"pins": path})
     game = await play(token=token())
     assert await game.refused("post", text=f"{ESSAY} sighs") == "not_pinned"

@@ -1,4 +1,4 @@
-"""Asks a bridge, through the wire alone, for all that it shows of the rich save."""
+"""Asks a bridge, through the wire alone, for all that it shows of a frozen save."""
 
 import json
 import tomllib
@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.support.game import DOOR, GIVE, parts, spec
 
 SAVE = Path(__file__).resolve().parents[2] / "saves" / "v1-rich"
+STORY = SAVE.with_name("v1-story")
 COMMANDS = [DOOR, {**GIVE, "max_uses": 4}, spec("Order", {"name": {"type": "string"}, "count": {"type": "integer"}})]
 # Only a model is shown these: the summaries, a draft, facts, a persona, a late result and an event.
 PHRASES = [
@@ -16,9 +17,9 @@ PHRASES = [
 ]
 
 
-async def start(stage, **keys):
-    config = tomllib.loads((SAVE / "bridge.toml").read_text("utf-8"))
-    await stage.start(**config | {"commands": [SAVE / "pack.py"]} | keys)
+async def start(stage, save=SAVE, **keys):
+    config = tomllib.loads((save / "bridge.toml").read_text("utf-8"))
+    await stage.start(**config | {"commands": [save / "pack.py"]} | keys)
 
 
 async def shown(stage, checkpoints):
@@ -44,6 +45,34 @@ async def shown(stage, checkpoints):
             f"{part['name']} {part['status']} {part.get('value', '')}".strip() for part in parts(game.last, "command")
         ]
     return found
+
+
+async def shown_of_story(stage, checkpoints):
+    """The named saves, and what each checkpoint shows before and after its waiting messages come due."""
+    game = await stage.join(commands=COMMANDS)
+    found = {"saves": (await game.ok("save.list"))["saves"], "on opening": await _views(game)}
+    for name, checkpoint in checkpoints.items():
+        await game.ok("checkpoint.load", checkpoint=checkpoint)
+        found[name] = await _views(game)
+        await game.ok("state.set", values={"kettle": "hot", "hour": 6})
+        await game.ok("post", text="The end.", role="notice")
+        found[name]["then"] = [bubble["text"] for bubble in (await game.ok("history.get", limit=200))["bubbles"]]
+    return found
+
+
+def differences(released, today, path=""):
+    """Today's frames may have more fields than the release's had."""
+    if path.endswith("/ms") and released == 0:
+        return []  # A queued turn is closed while the save opens, so its length is measured and not saved.
+    if isinstance(released, dict) and isinstance(today, dict):
+        return [found for key in released for found in differences(released[key], today.get(key), f"{path}/{key}")]
+    if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
+        return differences(dict(enumerate(released)), dict(enumerate(today)), path)
+    return [] if released == today else [f"{path} was {released!r}, and is now {today!r}"]
+
+
+def said(game, text):
+    return next(bubble for bubble in game.bubbles.values() if bubble["text"] == text)
 
 
 async def _views(game):

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from bridge.cli import main
-from tests.release.showing import COMMANDS, SAVE, shown, start
+from tests.release.showing import COMMANDS, SAVE, differences, said, shown, start
 from tests.support import postgres
 from tests.support.game import parts, statuses
 
@@ -25,21 +25,6 @@ async def opened(request, stage):
         postgres.sql(url := postgres.shared().fresh(), (SAVE / "postgres.sql").read_text("utf-8"))
         await start(stage, storage={"url": url})
     return stage
-
-
-def differences(released, today, path=""):
-    """Today's frames may have more fields than the release's had."""
-    if path.endswith("/ms") and released == 0:
-        return []  # A queued turn is closed while the save opens, so its length is measured and not saved.
-    if isinstance(released, dict) and isinstance(today, dict):
-        return [found for key in released for found in differences(released[key], today.get(key), f"{path}/{key}")]
-    if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
-        return differences(dict(enumerate(released)), dict(enumerate(today)), path)
-    return [] if released == today else [f"{path} was {released!r}, and is now {today!r}"]
-
-
-def said(game, text):
-    return next(bubble for bubble in game.bubbles.values() if bubble["text"] == text)
 
 
 def thread(game, contact="default"):
