@@ -112,8 +112,8 @@ def _prepare(args: argparse.Namespace, folder: Path) -> tuple["Project | None", 
     runtimes: list[str] = []
     if uses_built_in_local(config):
         runtimes += require("local", "xllamacpp", "psutil")
-    for modules_for in installed.provided("sidecar", "modules_for"):
-        runtimes += modules_for(config)
+    for prepare in installed.provided("sidecar", "prepare"):
+        runtimes += prepare(project)
     if args.with_model:
         asyncio.run(download_with_bar(model := configured_model(config), read_env(path.parent)))
         project.add_model(model.path)

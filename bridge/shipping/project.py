@@ -1,5 +1,6 @@
 """Finds the files that a config needs, and copies them beside the sidecar."""
 
+import functools
 import hashlib
 import json
 import os
@@ -77,16 +78,26 @@ class Project:
         """Adds the local model and any licence beside it, and names it in the shipped config."""
         folder = source.parent.relative_to(self._home) if source.is_relative_to(self._home) else Path("models")
         licences = [path for path in source.parent.iterdir() if LICENCE_NAME.match(path.name) and path.is_file()]
-        self.files |= {folder / path.name: path for path in [source, *filter(self._ships, licences)]}
-        if not licences:
+        self.add_files({folder / path.name: path for path in [source, *filter(self._ships, licences)]})
+        self.set_key(("providers", LOCAL), "model", (folder / source.name).as_posix())
+
+    def add_files(self, files: dict[Path, Path]) -> None:
+        """Adds a model's files, by their places beside the shipped config."""
+        self.files |= files
+        if not any(LICENCE_NAME.match(place.name) for place in files):
+            source = next(iter(files.values()))
             print(f"warning: no LICENSE file is beside {source}. Ship the model's licence too.", file=sys.stderr)
+
+    def set_key(self, tables: tuple[str, ...], key: str, value: str) -> None:
+        """Changes the shipped config."""
         document = tomlkit.parse(self._text)
-        providers = key_in(document, "providers")
-        if LOCAL not in self.config.providers and not isinstance(document.get(providers), InlineTable):
+        outer = key_in(document, tables[0])
+        holder = document.get(outer, {}) if tables[1:] else document
+        if key_in(holder, tables[-1]) not in holder and not isinstance(holder, InlineTable):
             # tomlkit would put this header in the middle of dotted keys, and the later ones would fall under it.
-            document = tomlkit.parse(f"{self._text.rstrip()}\n\n[{providers}.{LOCAL}]\n")
-        section = table(table(document, "providers"), LOCAL)
-        section[key_in(section, "model")] = (folder / source.name).as_posix()
+            document = tomlkit.parse(f"{self._text.rstrip()}\n\n[{'.'.join((outer, *tables[1:]))}]\n")
+        section = functools.reduce(table, tables[1:], table(document, tables[0]))
+        section[key_in(section, key)] = value
         self._text = tomlkit.dumps(document)
 
     def check_destination(self) -> None:

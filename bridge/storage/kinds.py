@@ -1,7 +1,7 @@
 """The table of entry kinds: those of `schema.py`, and those that each feature's `entries` module adds."""
 
 import functools
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar, get_args
 
@@ -9,6 +9,8 @@ from bridge import installed
 from bridge.storage.schema import AnyEntry, Entry
 
 E = TypeVar("E", bound=AnyEntry)
+Renames = Mapping[str, Mapping[str, str]]
+"""By the place of a section in the config, such as `contacts`, the present name for each former one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,7 @@ class Kind:
     """Gives the text that stands for the entry when the reply is sent back to a model."""
     outlasts_retry: Callable[[Any, Container[str]], bool] = lambda entry, groups: False
     """Whether the entry stays when a retry takes back these groups. One with no `contact` always does."""
-    rename: Callable[[Any, Any], Any] = lambda entry, renames: entry
+    rename: Callable[[Any, Renames], Any] = lambda entry, renames: entry
     """Gives the entry with the present names, from what `former_names` in the feature's `config` module returns."""
 
     @property

@@ -6,10 +6,7 @@ from typing import Any
 from bridge import installed
 from bridge.config.model import Config
 from bridge.errors import BridgeError
-from bridge.storage.kinds import kind_of
-
-Renames = Mapping[str, Mapping[str, str]]
-"""By the place of a section in the config, such as `contacts`, the present name for each former one."""
+from bridge.storage.kinds import Renames, kind_of
 
 _NAMES_A_CONTACT = {"contact", "owner", "speaker", "to", "members"}
 _HOLDS_MORE = {"item", "changes", "contact_facts", "scheduled"}

@@ -3,14 +3,18 @@
 import asyncio
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
+from bridge.config.load import read_config
 from bridge.errors import BridgeError
-from bridge.features.memory.config import MemoryConfig
+from bridge.features.memory.config import Config, MemoryConfig
 from bridge.features.memory.feature import Memory
 from bridge.features.memory.shared_resources import SharedResources
+from bridge.features.memory.sidecar import prepare
+from bridge.shipping.project import Project
 from tests.support.remembering import Remembering, recalled_in
 
 
@@ -35,6 +39,26 @@ def test_the_vectors_are_those_of_sentence_transformers(encoder):
     expected = json.loads(Path(__file__).with_name("vectors.json").read_text("utf-8"))["first_eight"]
     for vector, start in zip(encoder.encode(list(expected)), expected.values(), strict=True):
         assert vector[:8].tolist() == pytest.approx(start, abs=0.001)
+
+
+def test_both_tokenizers_give_the_same_vectors(encoder, tmp_path):
+    from bridge.features.memory.encoder import Encoder, from_hub
+
+    folder = from_hub(MemoryConfig().embedding_model)
+    shutil.copytree(folder, tmp_path / "plain", ignore=shutil.ignore_patterns("sentencepiece*"))
+    texts = ["Where is  my key?", "我的钥匙在哪？", "鍵はどこ？ 🗝\ue000", "ｆｕｌｌ\twidth", "", "word " * 300]
+    assert encoder.encode(texts) == pytest.approx(Encoder(tmp_path / "plain").encode(texts), abs=1e-5)
+
+
+@pytest.mark.parametrize("config", ["memory.embeddings = true\ntablet.bubble_cap = 9", "[Memory]\nembeddings = true"])
+def test_a_sidecar_carries_the_model(encoder, tmp_path, config):
+    (tmp_path / "bridge.toml").write_text(config)
+    project = Project(tmp_path / "bridge.toml", tmp_path / "game")
+    assert "numpy" in prepare(project)
+    project.copy()
+    folder = read_config(tmp_path / "game/bridge.toml").view(Config).memory.embedding_folder
+    assert folder.is_relative_to(tmp_path / "game") and not (folder / "model.safetensors").is_symlink()
+    assert type(encoder)(folder).encode(["key"]) == pytest.approx(encoder.encode(["key"]))
 
 
 async def test_a_question_finds_what_shares_no_word_with_it_and_vectors_are_made_once(stage, encoder, monkeypatch):
@@ -69,7 +93,7 @@ async def test_a_question_finds_what_shares_no_word_with_it_and_vectors_are_made
 
 
 async def test_a_model_that_does_not_load_leaves_recall_by_words(stage, caplog):
-    pytest.importorskip("tokenizers")
+    pytest.importorskip("sentencepiece")
     mind, memory = Remembering(stage), {"embeddings": True, "embedding_folder": stage.folder}
     with pytest.raises(BridgeError, match=r"holds no model\.safetensors"):
         await mind.start(recall=True, memory=memory)

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-EXTRA = ("numpy", "tokenizers", "huggingface_hub")
+EXTRA = ("numpy", "sentencepiece", "tokenizers", "huggingface_hub")
 
 
 def settings(runtime: Runtime) -> MemoryConfig:

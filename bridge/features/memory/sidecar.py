@@ -1,16 +1,26 @@
-"""Names what a sidecar must bundle for the config's memory."""
+"""Adds to a sidecar what the config's memory needs, so that a player's game downloads nothing."""
 
-import sys
+from pathlib import Path
 
 from bridge.cli.sidecar import require
-from bridge.config.section import Section
+from bridge.errors import BridgeError
 from bridge.features.memory.config import Config
 from bridge.features.memory.shared_resources import EXTRA
+from bridge.shipping.project import Project
 
 
-def modules_for(config: Section) -> tuple[str, ...]:
-    memory = config.view(Config).memory
+def prepare(project: Project) -> tuple[str, ...]:
+    """Returns the modules to bundle."""
+    memory = project.config.view(Config).memory
+    modules = require("embeddings", *EXTRA) if memory.embeddings else ()
     if memory.embeddings and not memory.embedding_folder:
-        warning = "warning: with no memory.embedding_folder, each player's game downloads the embedding model."
-        print(warning, file=sys.stderr)
-    return require("embeddings", *EXTRA) if memory.embeddings else ()
+        from bridge.features.memory.encoder import FILES, from_hub
+
+        try:
+            source = from_hub(memory.embedding_model)
+        except (OSError, ValueError) as error:
+            raise BridgeError("bad_config", f"Cannot fetch memory.embedding_model to ship it: {error}") from None
+        place = Path("models/embedding")
+        project.add_files({place / name: source / name for name in FILES if (source / name).is_file()})
+        project.set_key(("memory",), "embedding_folder", place.as_posix())
+    return modules

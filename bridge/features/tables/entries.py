@@ -11,8 +11,7 @@ from typing import Any, Literal, NotRequired, final
 
 from typing_extensions import TypedDict
 
-from bridge.storage.kinds import Kind
-from bridge.storage.renames import Renames
+from bridge.storage.kinds import Kind, Renames
 from bridge.storage.schema import Node
 
 Tables = dict[str, Any]
