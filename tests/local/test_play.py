@@ -4,6 +4,7 @@ import asyncio
 
 from bridge.client import Client, GameCommand
 from bridge.config.model import Config
+from bridge.providers.types import Delta, End
 from bridge.server import Bridge
 
 
@@ -20,7 +21,16 @@ async def test_the_next_prompt_is_read_ahead_even_after_a_trim_and_a_summary(tin
             if prompt.constant == 1:  # The character's own prompt, and not one that decides its calls.
                 prefilled.put_nowait(prompt)
 
-        provider.prefill, provider.stream = watched_prefill, lambda prompt: sent.append(prompt) or stream(prompt)
+        async def scripted_summary():
+            """A model of random weights never finishes one."""
+            yield Delta("The player counts lines.")
+            yield End("stop")
+
+        def watched_stream(prompt):
+            sent.append(prompt)
+            return scripted_summary() if "Summary so far" in prompt.messages[-1].content else stream(prompt)
+
+        provider.prefill, provider.stream = watched_prefill, watched_stream
         async with Client(bridge.url, "slot", commands=[wait]) as client:
             await client.set_state({"door": "open"})
             for number in range(4):

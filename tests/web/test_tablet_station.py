@@ -161,7 +161,7 @@ async def test_ada_answers_while_nova_waits_on_a_confirmation_by_keyboard_alone(
     await tablet.shows(["player", "text: turn on the lab light"], lit)
     await press("Retry")
     await expect(page.locator(".stepper")).to_have_text("2/2")
-    await tablet.ends_with(lit)
+    await tablet.ends_with([part.replace("on Done", "on Already done") for part in lit])
     await say("jettison the cargo")
     await tablet.ends_with(nova[0])
     await tablet.looks_the_same_after_a_reload()

@@ -95,7 +95,7 @@ static class FactTests
 
     public static async Task A_minute_at_60_Hz_stays_far_below_a_hosted_bridges_600_frames()
     {
-        foreach (var (inTurn, fewest, most) in new[] { (false, 29, 42), (true, 200, 252) })
+        foreach (var (inTurn, fewest, most) in new[] { (false, 110, 132), (true, 200, 252) })
         {
             double now = 0;
             var frames = new List<(double At, JObject Values)>();

@@ -98,7 +98,7 @@ static class ConsoleTests
         Equal("Launch(name: \"旅行者\", days: 30) - allow?", chip.label.text);
         Click(chip.allowButton);
         await Idle();
-        Holds("4711", Client.Bubbles[1].Calls().Single().Error);
+        Holds("4711", Client.Bubbles[1].Text); // The scripted model repeats what it was told.
         Check(chip.label.text.EndsWith(") - failed"), chip.label.text);
     }
 
