@@ -1,9 +1,11 @@
 """Asks a bridge, through the wire alone, for all that it shows of a frozen save."""
 
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
+from tests.support import postgres
 from tests.support.game import DOOR, GIVE, parts, spec
 
 SAVE = Path(__file__).resolve().parents[2] / "saves" / "v1-rich"
@@ -20,6 +22,17 @@ PHRASES = [
 async def start(stage, save=SAVE, **keys):
     config = tomllib.loads((save / "bridge.toml").read_text("utf-8"))
     await stage.start(**config | {"commands": [save / "pack.py"]} | keys)
+
+
+async def open_save(stage, save, storage="files"):
+    """Starts a bridge on a frozen save: on its log, or on the release's PostgreSQL tables."""
+    if storage == "files":
+        stage.log_path().parent.mkdir(parents=True)
+        shutil.copy(save / "log.jsonl", stage.log_path())
+        await start(stage, save)
+    else:
+        postgres.sql(url := postgres.shared().fresh(), (save / "postgres.sql").read_text("utf-8"))
+        await start(stage, save, storage={"url": url})
 
 
 async def shown(stage, checkpoints):

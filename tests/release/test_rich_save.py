@@ -1,14 +1,12 @@
 """A long save of the release opens whole and plays on, from a file and from the release's PostgreSQL tables."""
 
 import json
-import shutil
 
 import pytest
 import yaml
 
 from bridge.cli import main
-from tests.release.showing import COMMANDS, SAVE, differences, said, shown, start
-from tests.support import postgres
+from tests.release.showing import COMMANDS, SAVE, differences, open_save, said, shown
 from tests.support.game import parts, statuses
 
 RELEASE = yaml.safe_load((SAVE / "shown.yaml").read_text("utf-8"))
@@ -17,13 +15,7 @@ CHECKPOINTS = RELEASE["checkpoints"]
 
 @pytest.fixture(params=["files", "postgres"])
 async def opened(request, stage):
-    if request.param == "files":
-        stage.log_path().parent.mkdir(parents=True)
-        shutil.copy(SAVE / "log.jsonl", stage.log_path())
-        await start(stage)
-    else:
-        postgres.sql(url := postgres.shared().fresh(), (SAVE / "postgres.sql").read_text("utf-8"))
-        await start(stage, storage={"url": url})
+    await open_save(stage, SAVE, request.param)
     return stage
 
 

@@ -1,12 +1,9 @@
 """A save of the release with a group, waiting messages and named saves opens whole and plays on."""
 
-import shutil
-
 import pytest
 import yaml
 
-from tests.release.showing import COMMANDS, STORY, differences, said, shown_of_story, start
-from tests.support import postgres
+from tests.release.showing import COMMANDS, STORY, differences, open_save, said, shown_of_story
 
 RELEASE = yaml.safe_load((STORY / "shown.yaml").read_text("utf-8"))
 CHECKPOINTS = RELEASE["checkpoints"]
@@ -14,13 +11,7 @@ CHECKPOINTS = RELEASE["checkpoints"]
 
 @pytest.fixture(params=["files", "postgres"])
 async def opened(request, stage):
-    if request.param == "files":
-        stage.log_path().parent.mkdir(parents=True)
-        shutil.copy(STORY / "log.jsonl", stage.log_path())
-        await start(stage, STORY)
-    else:
-        postgres.sql(url := postgres.shared().fresh(), (STORY / "postgres.sql").read_text("utf-8"))
-        await start(stage, STORY, storage={"url": url})
+    await open_save(stage, STORY, request.param)
     stage.vendor.responder = lambda request: "Hm."
     return stage
 
