@@ -31,7 +31,7 @@ from bridge.storage.schema import AnyEntry, InTree
 logger = logging.getLogger(__name__)
 
 _MAX_FAILURES = 2
-"""After this many failed turns, a line that the provider refuses is skipped, so that later ones are read."""
+"""After this many failed turns, refused lines and invalid operations are left out, so that later lines are read."""
 _BATCH_FAILED = "Not done, because another table call of this reply failed. Make them all again."
 
 
