@@ -10,7 +10,6 @@ import re
 import statistics
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 import talks
 from rig import playing, running, save
@@ -18,7 +17,7 @@ from rig import playing, running, save
 from bridge.features.memory.config import MemoryConfig
 from bridge.features.memory.quotes import RECALLED, quote
 from bridge.providers.tokens import count_text
-from bridge.storage.query_terms import query_terms
+from bridge.retrieval.query import query_for
 from bridge.storage.terms import terms_of
 
 WINDOW = 20
@@ -92,10 +91,8 @@ async def compare(folder, sets, tokens, embeddings, parts):
     row(f"{WINDOW}-message window", sets, each(lambda talk: [last_lines(talk)] * len(talk.questions)))
     row("Plain BM25", sets, each(bm25, tokens))
     if parts:
-        stemmed = each(bm25, tokens, lambda text: terms_of(text).split(), lambda text: list(query_terms(text).said))
+        stemmed = each(bm25, tokens, lambda text: terms_of(text).split(), lambda text: list(query_for(text).said))
         row("BM25 with the bridge's stems and stop words", sets, stemmed)
-        with mock.patch("bridge.storage.query_terms.related", dict):
-            row("Bridge without its related words", sets, await product())
     row("Bridge", sets, await product())
     if embeddings:
         row("Bridge with embeddings", sets, await product(embeddings=True))
@@ -124,7 +121,7 @@ def main():
     parser.add_argument(
         "--tokens", type=int, nargs="+", default=[MemoryConfig().recall_tokens], help="memory.recall_tokens"
     )
-    parser.add_argument("--parts", action="store_true", help="also measure what stems and related words add")
+    parser.add_argument("--parts", action="store_true", help="also measure what stems and stop words add")
     parser.add_argument("--keep", type=Path, help="keep the saves and their vectors here for the next run")
     options = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the bridge does, but BM25 loads NumPy before it can

@@ -69,7 +69,7 @@ async def running(folder, recall=True, **memory):
     bridge.runtime.providers.add(Listener())
     async with bridge:
         await bridge.runtime.shared(SharedResources).warmed.wait()
-        if config.memory.embeddings and await bridge.runtime.shared(SharedResources).encode("ready") is None:
+        if config.memory.embeddings and bridge.runtime.retriever.encoder is None:
             raise SystemExit("The embedding model did not load.")
         yield bridge
 

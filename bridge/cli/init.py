@@ -9,6 +9,11 @@ from bridge.errors import BridgeError
 
 _TEMPLATE = Path(__file__).with_name("template")
 _IGNORED = b"# Keys stay out of version control.\n.env\n"
+_MEMORY = b"""
+[memory]
+# Characters recall what was said in other words, too. The first start downloads a model of 220 MB for this.
+embeddings = true
+"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
     for pattern in ("commands/*.py", "scenarios/*.yaml"):
         sources |= {file.relative_to(_TEMPLATE): file for file in sorted(_TEMPLATE.glob(pattern))}
     files = {folder / name: source.read_bytes() for name, source in sources.items()}
+    files[folder / FILE_NAME] += _MEMORY
     try:
         # A mix of the sample's files and the user's own would not run.
         if taken := [str(path) for path, data in files.items() if path.exists() and path.read_bytes() != data]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from bridge.config.model import Config
 from bridge.packs.loader import Packs
 from bridge.providers.pool import Providers
+from bridge.retrieval.retriever import Retriever
 from bridge.storage.backend import Store
 from bridge.storage.journal import OpeningLimits
 
@@ -24,6 +25,7 @@ class Runtime:
     disk: Executor = field(default_factory=lambda: ThreadPoolExecutor(16, thread_name_prefix="disk"))
     """These threads serve storage alone, so that nothing slow can delay a message's flush."""
     opening: OpeningLimits = field(default_factory=OpeningLimits)
+    retriever: Retriever = field(default_factory=Retriever)
     choosable: set[str] | None = None
     """The providers that a slot may use, whatever it once chose. `None` allows all."""
     most_slot_bytes: int | None = None

@@ -156,16 +156,12 @@ def fetch(db: sqlite3.Connection, ids: Iterable[int]) -> list[Passage]:
     return list(map(Passage._make, orjson.loads(rows)))
 
 
-def postings(db: sqlite3.Connection, queries: list[tuple[str, int]], ids: range) -> list[list[int]]:
-    """Returns, for each FTS5 query and limit, the newest ids that match."""
-    found: list[list[int]] = [[] for _ in queries]
-    for most in {most for _, most in queries}:
-        asked = {str(number): query for number, (query, limit) in enumerate(queries) if limit == most}
-        (rows,) = db.execute(
-            "SELECT json_group_object(key, json((SELECT json_group_array(rowid) FROM (SELECT rowid FROM words "
-            "WHERE words MATCH value AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)))) FROM json_each(?)",
-            (ids.start, ids.stop, most, orjson.dumps(asked).decode()),
-        ).fetchone()
-        for number, matches in orjson.loads(rows).items():
-            found[int(number)] = matches
+def postings(db: sqlite3.Connection, queries: list[str], most: int, ids: range) -> list[list[int]]:
+    """Returns, for each FTS5 query, the newest ids that match."""
+    (rows,) = db.execute(
+        "SELECT json_group_array(json((SELECT json_group_array(rowid) FROM (SELECT rowid FROM words "
+        "WHERE words MATCH value AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)))) FROM json_each(?)",
+        (ids.start, ids.stop, most, orjson.dumps(queries).decode()),
+    ).fetchone()
+    found: list[list[int]] = orjson.loads(rows)
     return found

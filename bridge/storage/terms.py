@@ -39,17 +39,6 @@ _IRREGULAR = {
     for form in forms
 }
 
-EMPTY_WORDS = frozenset(
-    """a about after again all also am an and any are as at be been before being both but by can could d did didn do
-    does doesn doing don during each for from had has have having he hello her here hey hi him his how i if in into is
-    isn it its just ll m many me mine more much my no not of ok okay on or our please re remember s she should so some
-    such t than thank thanks that the their them then there these they this those to too us ve very was wasn we were
-    what when where which while who whom whose why will with would yes you your
-    आप इस उस एक और कब कहाँ कहां का कि किस की कुछ के को कौन क्या क्यों तुम तो था थी थे नहीं ने पर भी में मेरा मेरी मेरे मैं
-    मैंने मुझे यह वह से हम ही हूँ हूं है हैं हो""".split()  # noqa: SIM905
-)
-"""Words that say nothing about the subject of a message."""
-
 
 def searchable(text: str) -> str:
     """Returns the text as a search compares it. NUL is replaced, because SQLite would end a string there."""

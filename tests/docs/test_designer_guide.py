@@ -53,8 +53,9 @@ def test_the_examples_do_what_the_page_says(page, tmp_path, capsys, monkeypatch)
         else:
             path = Path(re.search("`(.*?)`", block["lead"])[1])
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("a", encoding="utf-8") as file:
-                file.write(block["body"])
+            old = path.read_text("utf-8") if path.exists() else ""
+            under = "`[memory]`" in block["lead"]
+            path.write_text(old.replace("[memory]\n", block["body"]) if under else old + block["body"], "utf-8")
 
 
 @pytest.mark.parametrize(("page", "password"), [("designer.md", "LOW, tide."), ("designer.zh-CN.md", "是退潮吧？")])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from bridge.cli import main
 from bridge.config.load import read_config
 from bridge.errors import BridgeError
 from bridge.features.memory.config import Config, MemoryConfig
@@ -22,7 +23,7 @@ from tests.support.remembering import Remembering, recalled_in
 def encoder():
     name = MemoryConfig().embedding_model
     try:
-        from bridge.features.memory.encoder import Encoder, from_hub
+        from bridge.retrieval.encoder import Encoder, from_hub
 
         if not os.environ.get("CI"):
             from huggingface_hub import hf_hub_download
@@ -32,7 +33,7 @@ def encoder():
     except (ImportError, OSError):
         if os.environ.get("CI"):
             raise
-        pytest.skip(f'needs `pip install ".[embeddings]"` and `hf download {name}`')
+        pytest.skip(f"needs `hf download {name}`")
 
 
 def test_the_vectors_are_those_of_sentence_transformers(encoder):
@@ -42,7 +43,7 @@ def test_the_vectors_are_those_of_sentence_transformers(encoder):
 
 
 def test_both_tokenizers_give_the_same_vectors(encoder, tmp_path):
-    from bridge.features.memory.encoder import Encoder, from_hub
+    from bridge.retrieval.encoder import Encoder, from_hub
 
     folder = from_hub(MemoryConfig().embedding_model)
     shutil.copytree(folder, tmp_path / "plain", ignore=shutil.ignore_patterns("sentencepiece*"))
@@ -63,7 +64,7 @@ def test_a_sidecar_carries_the_model(encoder, tmp_path, config):
 
 async def test_a_question_finds_what_shares_no_word_with_it_and_vectors_are_made_once(stage, encoder, monkeypatch):
     encoded, encode = [], encoder.encode
-    monkeypatch.setattr("bridge.features.memory.encoder.Encoder", lambda folder: encoder)  # loading takes seconds
+    monkeypatch.setattr("bridge.retrieval.encoder.Encoder", lambda folder: encoder)  # loading takes seconds
     monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
     others = ["The pump leaks.", "Open door two.", "It is cold here.", "Lunch was late.", "Who fixed the radio?"]
     (stage.folder / "lore").mkdir()
@@ -93,7 +94,6 @@ async def test_a_question_finds_what_shares_no_word_with_it_and_vectors_are_made
 
 
 async def test_a_model_that_does_not_load_leaves_recall_by_words(stage, caplog):
-    pytest.importorskip("sentencepiece")
     mind, memory = Remembering(stage), {"embeddings": True, "embedding_folder": stage.folder}
     with pytest.raises(BridgeError, match=r"holds no model\.safetensors"):
         await mind.start(recall=True, memory=memory)
@@ -107,7 +107,7 @@ async def test_a_model_that_does_not_load_leaves_recall_by_words(stage, caplog):
 
 
 async def test_small_talk_that_is_near_the_question_does_not_crowd_out_the_answer(stage, encoder, monkeypatch):
-    monkeypatch.setattr("bridge.features.memory.encoder.Encoder", lambda folder: encoder)
+    monkeypatch.setattr("bridge.retrieval.encoder.Encoder", lambda folder: encoder)
     mind, fact = Remembering(stage), "Before all this I drove ambulances."
     game = await mind.start(recall=True, memory={"embeddings": True, "recall_tokens": 200})
     await stage.bridge.runtime.shared(SharedResources).warmed.wait()
@@ -118,3 +118,26 @@ async def test_small_talk_that_is_near_the_question_does_not_crowd_out_the_answe
     await mind.chat()
     await asyncio.gather(*mind.slot.feature(Memory).recall.embed("default"))
     assert ("player", fact) in recalled_in(await mind.say("Do you know my line of business?"))
+
+
+async def test_a_message_in_chinese_is_offered_the_english_command_that_it_means(stage, encoder, monkeypatch):
+    monkeypatch.setattr("bridge.retrieval.encoder.Encoder", lambda folder: encoder)
+    commands = [{"name": f"SetValve{n}", "description": f"Set the pressure of valve {n}. " * 9} for n in range(40)]
+    commands.append({"name": "FeedCat", "description": "Give the cat some food. " * 20})
+    mind = Remembering(stage)
+    game = await mind.start(memory={"embeddings": True})
+    await stage.bridge.runtime.shared(SharedResources).warmed.wait()
+    await game.ok("commands.set", commands=commands)
+
+    async def offered(text):
+        await mind.say(text)
+        return {tool["function"]["name"] for tool in stage.vendor.requests[-1].body["tools"]}
+
+    assert "FeedCat" not in await offered("Check valve 3.")
+    await asyncio.gather(*mind.slot.log._background)
+    assert "FeedCat" in await offered("去喂一下猫。")
+
+
+def test_a_new_project_recalls_by_meaning(tmp_path):
+    main(["init", str(tmp_path)])
+    assert read_config(tmp_path / "bridge.toml").view(Config).memory.embeddings

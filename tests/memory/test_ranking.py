@@ -6,11 +6,11 @@ import sqlite3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.features.memory.ranking import rank
 from bridge.prompt.notes import clip, quote
 from bridge.providers.tokens import count_text
+from bridge.retrieval.query import query_for
+from bridge.retrieval.ranking import rank
 from bridge.storage import passages
-from bridge.storage.query_terms import query_terms
 from bridge.storage.terms import all_words
 
 TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from('"*^:(-_ \0\n门实验aé1İ'), min_size=1, max_size=30)
@@ -28,7 +28,7 @@ def shelved(texts):
 
 def found(texts, question, admits=list):
     db, ids = shelved(texts)
-    return [passage.text for passage in rank(db, query_terms(question), [ids], admits, {}, 1000).passages]
+    return [passage.text for passage in rank(db, query_for(question), [ids], {}, 1000, admits).passages]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -36,16 +36,11 @@ def found(texts, question, admits=list):
 def test_any_text_finds_itself_and_is_quoted_on_one_line(text):
     db, ids = shelved([text])
     if query := all_words(text):
-        assert passages.postings(db, [(query, 1)], ids) == [[ids.start]]
-    assert found([text], text) == ([text] if query_terms(text).said else [])
+        assert passages.postings(db, [query], 1, ids) == [[ids.start]]
+    assert found([text], text) == ([text] if query_for(text).said else [])
     assert len(quote(text).splitlines()) == 1
     assert isinstance(json.loads(quote(text)), str)
     assert count_text(clip(text, 5)) <= 5
-
-
-def test_two_common_words_together_reach_past_the_newest_matches_of_each():
-    filler = [f"{word} {number}" for number in range(300) for word in ("red", *"......", "door", *"......")]
-    assert "the red door" in found(["the red door", *"......", *filler], "red door?")[:3]
 
 
 def test_an_answer_comes_with_the_question_that_matches():

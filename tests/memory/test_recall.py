@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from bridge.features.memory.ranking import Ranked
+from bridge.retrieval.ranking import Ranked
 from bridge.storage.files import FileLog
 from tests.support.game import spec
 from tests.support.remembering import Remembering, recalled_in, text_of

@@ -1,18 +1,16 @@
 """Chooses who speaks in a group. It asks no model, so the first word comes as soon as in any other thread."""
 
-import functools
 import re
 from collections.abc import Mapping, Sequence
 
 from bridge.engine.reply import Reply
+from bridge.retrieval.collection import Collection, Document
+from bridge.retrieval.query import query_for
 from bridge.slot.contacts import Character
-from bridge.storage.terms import EMPTY_WORDS, searchable, terms_of
+from bridge.storage.terms import searchable
 
-
-@functools.cache
-def _empty_terms() -> frozenset[str]:
-    """They are found on first use, so that the launch does not wait for the stemmer."""
-    return frozenset(terms_of(" ".join(EMPTY_WORDS)).split())
+_CLEAR_LEAD = 0.25
+"""A member whose score leads by less has only a Chinese character, or the shorter persona, in its favour."""
 
 
 def named(text: str, members: Sequence[Character]) -> list[str]:
@@ -31,14 +29,12 @@ def picked(text: str, topics: Mapping[str, str], spoke: Sequence[str], most: int
     The first is the member whom the message concerns most, or else the latest speaker. Whoever has been silent for
     longest comes next.
     """
-    terms = {member: _telling_terms(topic) for member, topic in topics.items()}
-    said = _telling_terms(text)
-
-    def concerns(member: str) -> int:
-        return len((said & terms[member]).difference(*(terms[other] for other in terms if other != member)))
-
+    # By words alone, since by meaning somebody is always nearest, even to "why?".
+    found = Collection(map(Document, topics, topics.values())).search(query_for(text, whole=True))
+    best, second, *_ = [*found.scores, 0.0, 0.0]
     longest_silent = sorted(topics, key=lambda member: spoke.index(member) if member in spoke else -1)
-    first = max(longest_silent, key=lambda member: (concerns(member), member in spoke[-1:]))
+    latest = max(longest_silent, key=lambda member: member in spoke[-1:])
+    first = found.passages[0].group if best - second >= _CLEAR_LEAD else latest
     return [first, *(member for member in longest_silent if member != first)][:most]
 
 
@@ -56,8 +52,3 @@ def addressed(made: Sequence[Reply], due: Sequence[Reply], members: Sequence[Cha
 def _whole_word(name: str) -> str:
     before, after = (char.isascii() and char.isalnum() for char in (name[0], name[-1]))
     return f"{'(?<![a-z0-9])' * before}{re.escape(name)}{'(?![a-z0-9])' * after}"
-
-
-def _telling_terms(text: str) -> set[str]:
-    """Leaves out short words, single characters and words such as "that", which most sentences share."""
-    return {term for term in terms_of(text).split() if len(term) >= (4 if term.isascii() else 2)} - _empty_terms()

@@ -28,7 +28,7 @@ class MemoryConfig(Section):
     lore: Path | None = None
     """A folder of Markdown, text and lorebooks to recall from. A subfolder is for the contact of that id alone."""
     embeddings: bool = False
-    """Also recall by meaning. Needs the extra `embeddings`."""
+    """Also find memories, lore and commands by their meaning, with a model of 220 MB. `init` turns it on."""
     embedding_model: str = "ibm-granite/granite-embedding-107m-multilingual"
     """A sentence encoder of the BERT or XLM-RoBERTa family on the Hugging Face hub."""
     embedding_folder: Path | None = None

@@ -13,7 +13,6 @@ from bridge.engine.feature import Feature
 from bridge.engine.reply import ReplyContext
 from bridge.features.memory import quotes
 from bridge.features.memory.entries import Summary
-from bridge.features.memory.ranking import Ranked
 from bridge.features.memory.recall import Recall, scope_of
 from bridge.features.memory.shared_resources import SharedResources, settings
 from bridge.features.memory.summaries import Summaries, with_text
@@ -21,8 +20,9 @@ from bridge.packs.scope import Outcome
 from bridge.prompt.notes import clip
 from bridge.prompt.sections import Elastic, Place, Priority, Section
 from bridge.protocol.shapes import CommandSpec
+from bridge.retrieval.query import query_for
+from bridge.retrieval.ranking import Ranked
 from bridge.slot.runtime import Runtime
-from bridge.storage.query_terms import query_terms
 from bridge.storage.schema import AnyEntry, InTree
 
 logger = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Memory(Feature):
     @classmethod
     async def preload(cls, runtime: Runtime) -> None:
         if runtime.config.context.recall:
-            await asyncio.to_thread(query_terms, "ready")
+            await asyncio.to_thread(query_for, "ready")
         await runtime.shared(SharedResources).warm()
 
     async def sections(self, context: PromptContext) -> list[Section]:

@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from bridge.errors import BridgeError
 from bridge.importing.card_formats import Card, read_card_file
 from bridge.importing.cards import LoreEntry, lore_entries, macros_for
 from bridge.providers.tokens import count_text
-from bridge.storage import passages
+from bridge.retrieval.collection import Document
 from bridge.storage.terms import searchable
 
 EVERYONE = "shared"
@@ -61,18 +60,10 @@ class Lore:
         """Returns the subfolders that none of these contacts reads."""
         return sorted({*self.threads, *self._constant} - {EVERYONE, *map(searchable, contacts)})
 
-    def index(self) -> sqlite3.Connection:
-        db = sqlite3.connect(":memory:", check_same_thread=False)
-        db.executescript(passages.TABLES)
-        writer, pos = passages.Writer(db), 0
+    def documents(self) -> Iterator[Document]:
+        """Yields the passages to index. It can be run once."""
         files, self._passages = self._passages, {}
-        for path, pieces in files.items():
-            entry = {"kind": "lore", "contact": _reader(path), "group": path.stem, "at": ""}
-            for piece in pieces:
-                writer.add(pos := pos + 1, 0, entry, "lore", piece)
-        writer.flush()
-        db.commit()
-        return db
+        return (Document(path.stem, piece, _reader(path)) for path, pieces in files.items() for piece in pieces)
 
     def _add_text(self, path: Path) -> None:
         pieces = _pieces(read_text(path, "bad_config"), path.stem)

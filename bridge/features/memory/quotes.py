@@ -4,10 +4,10 @@ import bisect
 import re
 from collections.abc import Callable, Mapping
 
-from bridge.features.memory.ranking import STATEMENT, Ranked
 from bridge.prompt import notes
 from bridge.prompt.notes import quote
 from bridge.providers.tokens import count_text
+from bridge.retrieval.ranking import STATEMENT, Ranked
 from bridge.storage.passages import Passage
 from bridge.storage.terms import terms_of
 

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 
 from bridge.errors import BridgeError
 from bridge.features.memory.quotes import Namer
-from bridge.features.memory.ranking import Ranked, rank
 from bridge.features.memory.scope import Scope, ScopedIndex
 from bridge.features.memory.shared_resources import SharedResources, settings
+from bridge.retrieval.query import query_for
+from bridge.retrieval.ranking import Ranked, rank
 from bridge.slot.log import SlotLog
 from bridge.storage.index import Index
-from bridge.storage.query_terms import gist, query_terms
-from bridge.storage.questions import questions_in
 
 if TYPE_CHECKING:
-    from bridge.features.memory.vector_index import VectorIndex
+    from bridge.retrieval.vector_index import VectorIndex
 
 logger = logging.getLogger(__name__)
 
@@ -73,30 +72,31 @@ class Recall:
         self, contact: str, provider: str, text: str, earlier: str = "", speaker: str | None = None
     ) -> tuple[Ranked, Ranked]:
         """Returns the passages of the past and of the lore that match a text."""
-        log, terms = self._log, query_terms(text, earlier)
-        # The talk around a question would pull its vector away from the answer.
-        asked = await self._resources.encode(questions_in(gist(text)) if 0 < terms.asking < 1 else text)
+        log, query = self._log, query_for(text, earlier)
+        if not (query.said or query.asking):
+            return Ranked(), Ranked()
+        query = await log.runtime.retriever.with_meaning(query)
         scope, vectors, past = scope_of(log, contact, provider, speaker), self._vectors, Ranked()
-        if (scope.first or scope.shared) and (terms.said or terms.guessed or asked is not None):
+        if scope.first or scope.shared:
             alike: dict[int, float] = {}
 
             def search(index: Index) -> Ranked:
                 scoped = ScopedIndex(index, scope)
-                return rank(index.db, terms, scoped.spans(), scoped.admits, alike, settings(log.runtime).recall_tokens)
+                return rank(index.db, query, scoped.spans(), alike, settings(log.runtime).recall_tokens, scoped.admits)
 
-            if vectors and asked is not None:
+            if vectors and query.vector is not None:
                 spans = await log.journal.read(lambda index: ScopedIndex(index, scope).spans())
-                alike = await asyncio.to_thread(vectors.nearest, asked, spans)
+                alike = await asyncio.to_thread(vectors.nearest, query.vector, spans)
             if head := _head_before_this_turn(log, scope):
                 scope = replace(scope, head=head)
             past = await (log.journal.read_first if head else log.journal.read)(search)
-        return past, await self._resources.find(speaker or contact, terms, asked)
+        return past, await self._resources.find(speaker or contact, query)
 
     def embed(self, contact: str, speaker: str | None = None) -> "list[asyncio.Task[None]]":
         """Begins to make whatever vectors are missing."""
-        log = self._log
+        log, retriever = self._log, self._log.runtime.retriever
         if self._vectors is None:
-            self._vectors = self._resources.vector_index(lambda ask: log.journal.read(lambda index: ask(index.db)))
+            self._vectors = retriever.vector_index(lambda ask: log.journal.read(lambda index: ask(index.db)))
         if self._vectors and self.possible(contact, speaker):
             for thread in (contact, *_shared(log, contact, speaker)):
                 if thread not in self._embedding or self._embedding[thread].done():

@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
-from bridge.cli.sidecar import require
 from bridge.errors import BridgeError
 from bridge.features.memory.config import Config
-from bridge.features.memory.shared_resources import EXTRA
 from bridge.shipping.project import Project
 
 
 def prepare(project: Project) -> tuple[str, ...]:
     """Returns the modules to bundle."""
     memory = project.config.view(Config).memory
-    modules = require("embeddings", *EXTRA) if memory.embeddings else ()
     if memory.embeddings and not memory.embedding_folder:
-        from bridge.features.memory.encoder import FILES, from_hub
+        from bridge.retrieval.encoder import FILES, from_hub
 
         try:
             source = from_hub(memory.embedding_model)
@@ -23,4 +20,4 @@ def prepare(project: Project) -> tuple[str, ...]:
         place = Path("models/embedding")
         project.add_files({place / name: source / name for name in FILES if (source / name).is_file()})
         project.set_key(("memory",), "embedding_folder", place.as_posix())
-    return modules
+    return ("numpy", "sentencepiece", "tokenizers") if memory.embeddings else ()

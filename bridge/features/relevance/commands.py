@@ -1,7 +1,7 @@
 """Chooses the commands that a request offers."""
 
 import functools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,11 @@ from bridge.commands.registry import Registry, look_up_command
 from bridge.commands.schemas import resolve
 from bridge.commands.teaching import listing
 from bridge.config.model import CommandFormat
-from bridge.features.relevance import search
 from bridge.prompt.notes import clip
 from bridge.protocol.shapes import CommandSpec
 from bridge.providers.tokens import count_text
+from bridge.retrieval.collection import Collection, Document, spaced
+from bridge.retrieval.query import Query
 
 FIND_COMMANDS = look_up_command(
     "findCommands", "Load commands that you need but do not have yet.", "Their names, or words for what they do."
@@ -25,13 +26,19 @@ _NEEDED = 5
 _NEEDED_SHARE = 0.5
 _DESCRIPTION_TOKENS = 60
 
+Indexer = Callable[[tuple[Document, ...]], Collection]
+
+
+def indexer(runtime: object) -> Indexer:
+    """Lets the slots of a process share one index of the same commands, so that they are embedded once."""
+    return functools.lru_cache(maxsize=32)(Collection)
+
 
 @dataclass(frozen=True, slots=True)
 class _Command:
     spec: CommandSpec
     """As it is offered, which is without its details if it is very large."""
     tokens: int
-    terms: search.Terms
 
 
 def tokens_of(spec: CommandSpec, format: CommandFormat) -> int:
@@ -46,29 +53,27 @@ def total_tokens(registry: Registry, format: CommandFormat) -> int:
 class CommandChooser:
     """Serves one contact for as long as its commands and their budget stay the same."""
 
-    def __init__(self, specs: Sequence[CommandSpec], format: CommandFormat, budget: int) -> None:
+    def __init__(self, specs: Sequence[CommandSpec], format: CommandFormat, budget: int, indexed: Indexer) -> None:
         self._commands = [_command(spec, format, budget) for spec in specs]
+        self.index = indexed(tuple(map(_document, specs)))
         self._places = {spec.name: place for place, spec in enumerate(specs)}
         self._names_tokens = min(count_text(", ".join(self._places)), budget // 5)
         self._room = budget - self._names_tokens - tokens_of(FIND_COMMANDS, format)
         self._chosen: list[int] = []
         self._offered: tuple[CommandSpec, ...] = ()
 
-    def find(self, text: str) -> list[CommandSpec]:
-        found = search.scores([command.terms for command in self._commands], search.query([(text, 1.0)]))
-        return [self._commands[place].spec for place in search.best_first(found)[:_NEEDED]]
+    def find(self, query: Query) -> list[str]:
+        return [found.group for found in self.index.search(query).passages[:_NEEDED]]
 
-    def choose(
-        self, wanted: search.Terms, loaded: Sequence[str], used: Collection[str], most: int
-    ) -> Sequence[CommandSpec]:
+    def choose(self, wanted: Query, loaded: Sequence[str], used: Iterable[str], most: int) -> Sequence[CommandSpec]:
         """`loaded` names what the model has asked for in this turn, and `used` what it has called lately.
 
         Commands stand at the start of a prompt, so any change loses the vendor's cache. The last choice therefore
         stays for as long as it holds the best matches.
         """
-        found = search.scores([command.terms for command in self._commands], wanted)
-        ranked = search.best_first(found)
-        best = [place for place in ranked[:_NEEDED] if found[place] >= _NEEDED_SHARE * found[ranked[0]]]
+        found = self.index.search(wanted)
+        ranked = self._among(each.group for each in found.passages)
+        best = ranked[: sum(score >= _NEEDED_SHARE * found.scores[0] for score in found.scores[:_NEEDED])]
         needed = self._fitting([*self._among(loaded), *best], most)
         if not self._offered or not set(needed) <= set(self._chosen):
             recent = self._among(used)[:_NEEDED]
@@ -81,7 +86,7 @@ class CommandChooser:
             self._offered = (*look_up, *(self._commands[place].spec for place in self._chosen))
         return self._offered
 
-    def _among(self, names: Collection[str]) -> list[int]:
+    def _among(self, names: Iterable[str]) -> list[int]:
         return [self._places[name] for name in names if name in self._places]
 
     def _fitting(self, places: list[int], most: int) -> list[int]:
@@ -93,13 +98,16 @@ class CommandChooser:
         return taken
 
 
+def _document(spec: CommandSpec) -> Document:
+    names, details = ", ".join([spec.name, *spec.aliases]), " ".join(_texts(spec.parameters))
+    return Document(spec.name, spaced(f"{names}: {spec.description} {details}"))
+
+
 def _command(spec: CommandSpec, format: CommandFormat, budget: int) -> _Command:
-    names, details = " ".join([spec.name, *spec.aliases]), " ".join(_texts(spec.parameters))
-    terms = search.document((names, 2.0), (spec.description, 1.5), (details, 0.7))
     if (tokens := tokens_of(spec, format)) > budget // 3:
         spec = _outline(spec)
         tokens = tokens_of(spec, format)
-    return _Command(spec, tokens, terms)
+    return _Command(spec, tokens)
 
 
 def _outline(spec: CommandSpec) -> CommandSpec:

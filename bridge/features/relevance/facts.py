@@ -7,9 +7,10 @@ from typing import Any
 import orjson
 
 from bridge.commands.registry import look_up_command
-from bridge.features.relevance import search
 from bridge.prompt.notes import plain
 from bridge.providers.tokens import count_text
+from bridge.retrieval.collection import Collection, Document, spaced
+from bridge.retrieval.query import Query, query_for
 
 FIND_FACTS = look_up_command(
     "findFacts",
@@ -27,7 +28,7 @@ class _Fact:
     name: str
     value: Any
     tokens: int
-    terms: search.Terms
+    document: Document
     changed: int
     """The number of the update that first saw this value."""
 
@@ -43,33 +44,38 @@ class FactChooser:
     def __init__(self) -> None:
         self._facts: dict[str, _Fact] = {}
         self._updates = 0
+        self._documents: list[Document] = []
+        self._index = Collection(())
 
     def update(self, facts: Mapping[str, Any]) -> None:
         self._updates += 1
         parts = (part for name, value in facts.items() for part in _parts(name, value))
         self._facts = {name: self._fact(name, value) for name, value in parts}
+        if (documents := [fact.document for fact in self._facts.values()]) != self._documents:
+            self._documents, self._index = documents, Collection(documents)
 
-    def find(self, text: str, budget: int) -> dict[str, Any]:
-        return {fact.name: fact.value for fact in _fitting(self._matching(search.query([(text, 1.0)])), budget)}
+    def find(self, query: Query, budget: int) -> dict[str, Any]:
+        return {fact.name: fact.value for fact in _fitting(self._matching(query, budget), budget)}
 
-    def choose(self, wanted: search.Terms, own: Iterable[str], budget: int) -> dict[str, Any]:
+    def choose(self, wanted: Query, own: Iterable[str], budget: int) -> dict[str, Any]:
         """Up to a third goes to the contact's `own` facts and the latest changes, and the rest to the best matches."""
         facts = self._facts
         newest = sorted(facts.values(), key=lambda fact: -fact.changed)
         changed = (fact for fact in newest if fact.changed > newest[-1].changed)
         first = _fitting([*(facts[name] for name in own if name in facts), *changed], budget // _CHANGED_SHARE)
-        chosen = {fact.name for fact in _fitting([*first, *self._matching(wanted), *newest], budget)}
+        chosen = {fact.name for fact in _fitting([*first, *self._matching(wanted, budget), *newest], budget)}
         return {name: fact.value for name, fact in facts.items() if name in chosen}
 
-    def _matching(self, wanted: search.Terms) -> list[_Fact]:
-        facts = list(self._facts.values())
-        return [facts[place] for place in search.best_first(search.scores([fact.terms for fact in facts], wanted))]
+    def _matching(self, wanted: Query, budget: int) -> list[_Fact]:
+        return [self._facts[found.group] for found in self._index.search(wanted, budget).passages]
 
     def _fact(self, name: str, value: Any) -> _Fact:
         if (known := self._facts.get(name)) and orjson.dumps(known.value) == orjson.dumps(value):
             return known
         tokens = count_text(orjson.dumps({name: value}).decode()[1:]) + 1
-        return _Fact(name, value, tokens, search.document((name, 2.0), (plain(value), 1.0)), self._updates)
+        # A number is left out, so that a counter or a clock does not have the index built again for each turn.
+        words = "" if isinstance(value, int | float) else plain(value)
+        return _Fact(name, value, tokens, Document(name, spaced(f"{name}: {words}")), self._updates)
 
 
 def relevant(facts: Mapping[str, Any], about: str, budget: int) -> Mapping[str, Any]:
@@ -78,7 +84,7 @@ def relevant(facts: Mapping[str, Any], about: str, budget: int) -> Mapping[str, 
         return facts
     chooser = FactChooser()
     chooser.update(facts)
-    return chooser.choose(search.query([(about, 1.0)]), (), budget)
+    return chooser.choose(query_for(spaced(about), whole=True), (), budget)
 
 
 def _fitting(facts: Iterable[_Fact], budget: int) -> list[_Fact]:

@@ -12,19 +12,19 @@ from bridge.config.model import CommandFormat
 from bridge.engine.briefing import Offer, PromptContext
 from bridge.engine.feature import Feature
 from bridge.engine.reply import ReplyContext
-from bridge.features.relevance import search
-from bridge.features.relevance.commands import FIND_COMMANDS, MOST_COMMANDS, CommandChooser, total_tokens
+from bridge.features.relevance.commands import FIND_COMMANDS, MOST_COMMANDS, CommandChooser, indexer, total_tokens
 from bridge.features.relevance.facts import FIND_FACTS, FactChooser, fits, relevant
 from bridge.packs.scope import Outcome
 from bridge.prompt.exchange import Exchange
 from bridge.protocol.shapes import CommandSpec
 from bridge.providers.base import Provider
+from bridge.retrieval.collection import spaced
+from bridge.retrieval.query import Query, query_for
 from bridge.storage.schema import AnyEntry
 
 logger = logging.getLogger(__name__)
 
 _MORE_FACTS = "There are more facts than these. If you need one, use findFacts."
-_EARLIER_WEIGHT = 0.3
 _FOUND_TOKENS = 400
 _LEAST_BUDGET = 400
 """Choosing among less than this would save less than the look-up command costs."""
@@ -66,7 +66,7 @@ class Relevance(Feature):
             del self._contacts[turn.speaker]
             return replace(offer, commands=Registry(specs)) if len(specs) < len(registry.specs) else offer
 
-        wanted = search.query(_messages(turn, past))
+        wanted = await self._query(turn.opener["text"], _words_of(past[-1:]))
         if many_facts:
             if state.facts is None:
                 _warn(turn, provider, f"{len(offer.facts)} facts", fact_budget, "hide those that it need not know")
@@ -80,7 +80,8 @@ class Relevance(Feature):
         if many_commands:
             if state.commands is None:
                 _warn(turn, provider, f"{len(specs)} commands", command_budget, "give it fewer with `commands`")
-            chooser = await _chooser(state, specs, format, command_budget)
+            chooser = await self._chooser(state, specs, format, command_budget)
+            self.log.spawn(chooser.index.embed(self.log.runtime.retriever))
             loaded = state.loaded[1] if state.loaded[0] == turn.id else []
             specs = list(chooser.choose(wanted, loaded, _called(turn, past), MOST_COMMANDS - 1))
         else:
@@ -94,13 +95,26 @@ class Relevance(Feature):
         state, outcomes = self._contacts.get(turn.speaker, _Contact()), []
         for call in (call for call in calls if isinstance(call, Bound)):
             found: object = None
+            query = await self._query(call.args["query"])
             if call.spec.name == FIND_FACTS.name and state.facts:
-                found = await asyncio.to_thread(state.facts.find, call.args["query"], _FOUND_TOKENS)
-            elif state.commands and (names := [spec.name for spec in state.commands.find(call.args["query"])]):
+                found = await asyncio.to_thread(state.facts.find, query, _FOUND_TOKENS)
+            elif state.commands and (names := state.commands.find(query)):
                 state.loaded = turn.id, names + (state.loaded[1] if state.loaded[0] == turn.id else [])
                 found = f"You can now call: {', '.join(names)}"
             outcomes.append(Outcome(True, found or "Nothing was found."))
         return outcomes, []
+
+    async def _query(self, text: str, earlier: str = "") -> Query:
+        return await self.log.runtime.retriever.with_meaning(query_for(spaced(text), spaced(earlier), whole=True))
+
+    async def _chooser(
+        self, state: _Contact, specs: list[CommandSpec], format: CommandFormat, budget: int
+    ) -> CommandChooser:
+        if state.commands is None or state.made_for != (specs, format, budget):
+            indexed = self.log.runtime.shared(indexer)
+            state.commands = await asyncio.to_thread(CommandChooser, specs, format, budget, indexed)
+            state.made_for = specs, format, budget
+        return state.commands
 
 
 def _called(turn: ReplyContext, past: list[Exchange]) -> list[str]:
@@ -109,20 +123,9 @@ def _called(turn: ReplyContext, past: list[Exchange]) -> list[str]:
     return list(dict.fromkeys(entry["name"] for entry in entries if entry["kind"] == "call"))
 
 
-async def _chooser(state: _Contact, specs: list[CommandSpec], format: CommandFormat, budget: int) -> CommandChooser:
-    if state.commands is None or state.made_for != (specs, format, budget):
-        state.commands = await asyncio.to_thread(CommandChooser, specs, format, budget)
-        state.made_for = specs, format, budget
-    return state.commands
-
-
-def _messages(turn: ReplyContext, past: list[Exchange]) -> list[tuple[str, float]]:
-    """The exchange before counts a little, since "yes, do it" names nothing."""
-    found = [(turn.opener["text"], 1.0)]
-    for entry in past[-1].entries if past else ():
-        if entry["kind"] == "say" or entry["kind"] == "event" or entry["kind"] == "post" or entry["kind"] == "end":
-            found.append((entry["text"], _EARLIER_WEIGHT))
-    return found
+def _words_of(exchanges: list[Exchange]) -> str:
+    entries = (entry for exchange in exchanges for entry in exchange.entries)
+    return " ".join(str(entry.get("text")) for entry in entries if entry["kind"] in ("say", "event", "post", "end"))
 
 
 def _warn(turn: ReplyContext, provider: Provider, what: str, budget: int, remedy: str) -> None:

@@ -5,19 +5,17 @@ which is what finds a fact, that is all of them. A passage also earns part of wh
 because an answer seldom repeats the words of its question.
 """
 
-import heapq
-import itertools
+import functools
 import math
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from bridge.retrieval.query import Query
 from bridge.storage import passages
 from bridge.storage.passages import Passage
-from bridge.storage.query_terms import QueryTerms
 
 _MATCHES = 128
-_GUESSED_MATCHES = 40
 _COMMON_MATCHES = 48
 """A term with more matches than were read finds only what is recent, so few of them are worth scoring."""
 _SEEDS = 32
@@ -51,6 +49,7 @@ Admits = Callable[[list[Passage]], list[Passage]]
 class Ranked:
     passages: list[Passage] = field(default_factory=list)
     """The passages, best first."""
+    scores: list[float] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
     """The weight of each term, for choosing the part of a long passage to quote."""
     need: float = 0.0
@@ -60,47 +59,32 @@ class Ranked:
 class _Matches:
     """Which terms each passage holds, as bits."""
 
-    def __init__(self, db: sqlite3.Connection, query: QueryTerms, spans: list[range]) -> None:
+    def __init__(self, db: sqlite3.Connection, query: Query, spans: list[range]) -> None:
         self.held: dict[int, int] = {}
         self.weights: dict[str, float] = {}
         self.common: list[tuple[str, int]] = []
         """The terms of which only the newest matches were read, and their bits."""
         self._worth: dict[int, float] = {0: 0.0}
-        asked = [(f'"{term}"', _MATCHES) for term in query.said]
-        asked += [(f'"{term}"', _GUESSED_MATCHES) for term in query.guessed]
+        terms = query.said | query.earlier
+        asked = [f'"{term}"' for term in terms]
         total = sum(map(len, spans))
         self.rarest = math.log(1 + total)
         """What a term that no passage holds would be worth."""
-        by_term = zip(*(passages.postings(db, asked, ids) for ids in spans), strict=True)
-        for (term, weight), (_, most), lists in zip((query.said | query.guessed).items(), asked, by_term, strict=True):
+        by_term = zip(*(passages.postings(db, asked, _MATCHES, ids) for ids in spans), strict=True)
+        for (term, weight), lists in zip(terms.items(), by_term, strict=True):
             # The total number of matches is estimated from how far back the newest ones reach.
             counts = (
-                len(f) * len(ids) / (ids.stop - min(f)) if len(f) == most else len(f)
+                len(f) * len(ids) / (ids.stop - min(f)) if len(f) == _MATCHES else len(f)
                 for f, ids in zip(lists, spans, strict=True)
             )
-            count, whole = sum(counts), all(len(found) < most for found in lists)
+            count, whole = sum(counts), all(len(found) < _MATCHES for found in lists)
             if count and (whole or term in query.said):
                 bit = 1 << len(self.weights)
                 self.weights[term] = self._worth[bit] = weight * math.log(1 + (total - count + 0.5) / (count + 0.5))
                 for found in lists:
-                    self._note(found if len(found) < most else found[:_COMMON_MATCHES], bit)
+                    for each in found if len(found) < _MATCHES else found[:_COMMON_MATCHES]:
+                        self.held[each] = self.held.get(each, 0) | bit
                 self.common += [] if whole else [(term, bit)]
-        self._note_pairs(db, spans)
-
-    def _note(self, ids: Iterable[int], bits: int) -> None:
-        held = self.held
-        for each in ids:
-            held[each] = held.get(each, 0) | bits
-
-    def _note_pairs(self, db: sqlite3.Connection, spans: list[range]) -> None:
-        """Also searches for pairs of common terms. A pair may be rare, and so reach further back than either term."""
-        whole_words = [each for each in self.common if len(each[0]) > 1] or self.common
-        rarest = heapq.nlargest(3, whole_words, key=lambda each: self._worth[each[1]])
-        couples = list(itertools.combinations(rarest, 2))
-        asked = [(f'"{one}" AND "{other}"', _GUESSED_MATCHES) for (one, _), (other, _) in couples]
-        for ids in spans:
-            for ((_, one), (_, other)), found in zip(couples, passages.postings(db, asked, ids), strict=True):
-                self._note(found, one | other)
 
     def worth(self, bits: int) -> float:
         if (known := self._worth.get(bits)) is None:
@@ -108,9 +92,9 @@ class _Matches:
             known = self._worth[bits] = self._worth[lowest] + self.worth(bits ^ lowest)
         return known
 
-    def score(self, passage: int) -> float:
+    def score(self, passage: int, around: Iterable[tuple[int, float]]) -> float:
         total, seen, held = 0.0, 0, self.held
-        for distance, share in _AROUND:
+        for distance, share in around:
             if new := held.get(passage + distance, 0) & ~seen:
                 total += share * self.worth(new)
                 seen |= new
@@ -142,33 +126,36 @@ class _Matches:
 
 def rank(
     db: sqlite3.Connection,
-    query: QueryTerms,
+    query: Query,
     spans: list[range],
-    admits: Admits,
     alike: Mapping[int, float],
     tokens: int,
+    in_talk: Admits | None = None,
 ) -> Ranked:
     """Returns the best passages, enough of them to fill `tokens`.
 
-    `alike` says how far each of the passages nearest in meaning stands out. `admits` removes those out of scope.
+    `alike` says how far each of the passages nearest in meaning stands out. `in_talk` is given for a conversation, in
+    which a line also earns what the lines around it match. It removes the passages that are out of scope.
     """
     if not spans:
         return Ranked()
     matches = _Matches(db, query, spans)
     wanted = min(max(int(tokens * query.asking) // _QUOTE_TOKENS, _LEAST_READ), _MOST_READ)
     seeds, held = matches.seeds(), matches.held
+    beside, around, admits = (_BESIDE, _AROUND, in_talk) if in_talk else ((0,), _AROUND[:1], list)
+    order = matches.varied if in_talk else functools.partial(sorted, reverse=True)
     found: list[Passage] = []
     scores: dict[int, float] = {}
     # One round is enough, unless `tokens` is large or the best matches are on branches that were left.
     for start in range(0, _MOST_SEEDS, _SEEDS):
-        near = {each + distance for each in seeds[start : start + _SEEDS] for distance in _BESIDE}.union(alike)
+        near = {each + distance for each in seeds[start : start + _SEEDS] for distance in beside}.union(alike)
         new = {
-            each: matches.score(each) + _SIMILARITY_WEIGHT * alike.get(each, 0.0)
+            each: matches.score(each, around) + _SIMILARITY_WEIGHT * alike.get(each, 0.0)
             for ids in spans
             for each in near
             if each in ids and each not in scores
         }
-        best = [each for _, each in matches.varied(zip(new.values(), new, strict=True))[:wanted]]
+        best = [each for _, each in order(zip(new.values(), new, strict=True))[:wanted]]
         scores |= {each: new[each] for each in best}
         found += admits(passages.fetch(db, best)) if best else []
         if len(found) >= wanted * 3 // 4 or start + _SEEDS >= len(seeds):
@@ -180,15 +167,16 @@ def rank(
             held[each] = known | unread
             scores[each] += matches.worth(unread)
         scores[each] *= _prior(passage.text, terms)
-    scored = matches.varied((scores[each], each) for each in by_id)
-    distinct: dict[tuple[str, str], Passage] = {}
+    scored = order((scores[each], each) for each in by_id)
+    distinct: dict[tuple[str, str], tuple[Passage, float]] = {}
     for value, each in scored:
         if value >= _MIN_SCORE_SHARE * scored[0][0]:
-            distinct.setdefault((by_id[each].role, by_id[each].text), by_id[each])
-    return Ranked(list(distinct.values()), matches.weights, _need(query, matches, [each for _, each in scored[:3]]))
+            distinct.setdefault((by_id[each].role, by_id[each].text), (by_id[each], value))
+    need, kept = _need(query, matches, [each for _, each in scored[:3]]), distinct.values()
+    return Ranked([passage for passage, _ in kept], [value for _, value in kept], matches.weights, need)
 
 
-def _need(query: QueryTerms, matches: _Matches, best: list[int]) -> float:
+def _need(query: Query, matches: _Matches, best: list[int]) -> float:
     """Returns the share of recall's tokens that a message gets.
 
     A question gets its share of the message. A statement gets a little, if a passage is on the same subject.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bridge.features.memory.encoder import Encoder, Floats
+from bridge.retrieval.encoder import Encoder, Floats
 from bridge.storage import passages
 
 Read = Callable[[Callable[[sqlite3.Connection], Any]], Awaitable[Any]]
