@@ -34,10 +34,10 @@ def from_hub(name: str) -> Path:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not all(isinstance(try_to_load_from_cache(name, file), str) for file in _NEEDED):
-        log.info("Downloading the embedding model %s. Until it is here, recall goes by words alone.", name)
+        log.warning("Downloading the embedding model %s. Until it is here, recall goes by words alone.", name)
         disable_progress_bars()
         for file in FILES:  # `snapshot_download` has threads that would keep the bridge from stopping.
-            with contextlib.suppress(*[] if file in _NEEDED else [errors.RemoteEntryNotFoundError]):
+            with contextlib.suppress(*[] if file in _NEEDED else [errors.EntryNotFoundError]):
                 hf_hub_download(name, file)
     return Path(hf_hub_download(name, _NEEDED[0], local_files_only=True)).parent
 

@@ -33,7 +33,7 @@ class Retriever:
             encoder.encode(["ready"])
             self.encoder = encoder
         except Exception as error:  # The hub, the tokenizer and NumPy each raise their own errors.
-            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).strip().split("\n")[0]
+            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).strip().split("\n")[-1]
             log.error("Recall goes by words alone, since the embedding model %s did not load: %s", model, cause)
 
     async def with_meaning(self, query: Query) -> Query:

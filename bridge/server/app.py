@@ -45,6 +45,8 @@ _OVERSIZE = 4
 _WELCOME_FIRST_S = 0.2
 """Preloading waits this long, so that the first `hello` is answered first. An early request loads what it needs."""
 
+PRELOADED = "Everything has been loaded."
+
 _socket_log = logging.getLogger("bridge.sockets")
 # At DEBUG, websockets logs whole frames, keys included. At ERROR, it logs every port scan.
 _socket_log.setLevel(logging.CRITICAL)
@@ -202,6 +204,7 @@ class Bridge:
             frame.model_rebuild()
             await asyncio.sleep(0)
         await self.slots.preload()
+        logging.getLogger(__name__).info(PRELOADED)
 
     async def _route(self, socket: ServerConnection, request: Request) -> Response | None:
         path, context = request.path.partition("?")[0], self.context

@@ -8,6 +8,7 @@ import secrets
 import sys
 import tempfile
 import tomllib
+from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from bridge.config.local import LOCAL
 from bridge.config.text import read_text
 from bridge.config.toml import key_in, table
 from bridge.errors import BridgeError
+from bridge.server.app import PRELOADED
 
 SAID = "Hello"
 _STAND_IN = "sidecar-check"
@@ -40,11 +42,11 @@ async def play_turn(program: Path, folder: Path, *, local: bool) -> str:
     """Returns the reply of the shipped local model, or else of a stand-in vendor. No key or network is used."""
     config = folder / ".check.toml"  # It is beside the real one, because its paths are relative.
     with tempfile.TemporaryDirectory(prefix="tablet-bridge-", ignore_cleanup_errors=True) as scratch:
-        log = Path(scratch, "log.txt")
+        log: list[str] = []
         try:
             async with _stand_in() as url, asyncio.timeout(_LOCAL_TIMEOUT_S if local else _TIMEOUT_S):
                 config.write_text(tomlkit.dumps(_settings(folder, url, local)), encoding="utf-8")
-                reply = await _play(program, config, log)
+                reply = await _play(program, config, scratch, log)
         except (BridgeError, OSError) as error:
             cause = "it took too long" if isinstance(error, TimeoutError) else getattr(error, "message", error)
             message = f"The sidecar was built, but did not play a turn: {cause}\n{_last_words(log)}"
@@ -73,40 +75,52 @@ def _settings(folder: Path, url: str, local: bool) -> dict[str, Any]:
     return settings | {"provider": LOCAL if local else _STAND_IN}
 
 
-async def _play(program: Path, config: Path, log: Path) -> str:
+async def _play(program: Path, config: Path, scratch: str, log: list[str]) -> str:
     token = secrets.token_hex(24)
     # With no PATH, a library that is missing from the build is not found in the developer's own Python.
     env = {**os.environ, "PATH": "", "BRIDGE_TOKEN": token}
-    flags = ["--port=0", f"--parent-pid={os.getpid()}", f"--data-dir={log.parent}", f"--config={config}"]
-    with log.open("wb") as file:
-        streams: dict[str, Any] = {"stdin": asyncio.subprocess.DEVNULL, "stdout": asyncio.subprocess.PIPE}
-        process = await asyncio.create_subprocess_exec(
-            program, "serve", *flags, cwd=log.parent, env=env, stderr=file, **streams
-        )
-    assert process.stdout
+    flags = ["--port=0", "--verbose", f"--parent-pid={os.getpid()}", f"--data-dir={scratch}", f"--config={config}"]
+    process = await asyncio.create_subprocess_exec(
+        program, "serve", *flags, cwd=scratch, env=env, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, limit=1 << 24
+    )
+    assert process.stdout and process.stderr
+    loaded = asyncio.Event()
+    reading = asyncio.create_task(_read_log(process.stderr, log, loaded))
     asking = None
     try:
         if not (first := (await process.stdout.readline()).decode(errors="replace")).startswith("listening "):
             raise BridgeError("build_failed", "it did not start.")
-        asking = asyncio.create_task(_ask(first.split()[1], token))
+        asking = asyncio.create_task(_ask(first.split()[1], token, loaded))
         # The client would go on reconnecting to a sidecar that has died.
         await asyncio.wait([asking, asyncio.ensure_future(process.wait())], return_when=asyncio.FIRST_COMPLETED)
         if not asking.done():
             raise BridgeError("build_failed", f"it ended with status {process.returncode}.")
-        return asking.result()
+        reply = asking.result()
+        if any(" ERROR " in line for line in log):
+            raise BridgeError("build_failed", "it logged an error.")
+        return reply
     finally:
         if asking:
             asking.cancel()
         with contextlib.suppress(ProcessLookupError):
             process.terminate()
-        await process.communicate()
+        await asyncio.gather(reading, process.stdout.read(), process.wait())
 
 
-async def _ask(url: str, token: str) -> str:
+async def _read_log(stream: asyncio.StreamReader, log: list[str], loaded: asyncio.Event) -> None:
+    async for raw in stream:
+        if PRELOADED in (line := raw.decode(errors="replace")):
+            loaded.set()
+        elif " INFO " not in line:
+            log.append(line)
+
+
+async def _ask(url: str, token: str, loaded: asyncio.Event) -> str:
     async with Client(url, "check", token=token, commands=[_COMMAND]) as client:
         reply = await client.ask(SAID)
     if reply.status in ("error", "cancelled"):
         raise BridgeError("build_failed", reply.end.error.message if reply.end and reply.end.error else reply.status)
+    await loaded.wait()  # A turn does not wait for the embedding model, which may yet fail to load.
     return reply.text
 
 
@@ -130,5 +144,5 @@ async def _stand_in() -> AsyncIterator[str]:
         await runner.cleanup()
 
 
-def _last_words(log: Path) -> str:
-    return log.read_text(encoding="utf-8", errors="replace")[-4000:] if log.exists() else ""
+def _last_words(log: list[str]) -> str:
+    return "".join(log)[-4000:]

@@ -37,7 +37,7 @@ import json, pathlib
 from PyInstaller.utils.hooks import copy_metadata
 
 given = json.loads(pathlib.Path("options.json").read_bytes())
-common = {"name": "tablet-bridge", "strip": given.pop("strip"), "upx": False}
+common = {"name": "tablet-bridge", "upx": False}
 datas = [*map(tuple, given.pop("datas")), *copy_metadata("tablet-bridge")]
 found = Analysis(["entry.py"], datas=datas, **given)
 program = EXE(PYZ(found.pure), found.scripts, [("X utf8=1", None, "OPTION")], exclude_binaries=True, **common)
@@ -78,7 +78,6 @@ def freeze(scratch: Path, modules: set[str]) -> Path:
         "datas": list(data.items()),
         "hiddenimports": sorted(own | modules),
         "excludes": [_ZIPPED, *(name for name in UNUSED if name not in wanted)],
-        "strip": sys.platform == "linux" and bool(shutil.which("strip")),
     }
     for name, text in {"entry.py": _ENTRY, "app.spec": _SPEC, "options.json": json.dumps(options, default=str)}.items():
         (scratch / name).write_text(text, encoding="utf-8")
@@ -94,6 +93,10 @@ def freeze(scratch: Path, modules: set[str]) -> Path:
         raise BridgeError("build_failed", "PyInstaller failed:\n" + done.stdout.decode(errors="replace")[-4000:])
     contents = json.loads((scratch / "contents.json").read_bytes())
     built = scratch / "dist/tablet-bridge"
+    # Only Python's own libraries are stripped. `strip` breaks some that come in wheels, such as NumPy's.
+    own_libraries = [*built.glob("_internal/libpython*"), *built.glob("_internal/python*/lib-dynload/*")]
+    if sys.platform == "linux" and shutil.which("strip"):
+        subprocess.run(["strip", *own_libraries], capture_output=True, check=False)
     sources = [zipped, *(Path(source) for _, source, kind in contents if source and kind != "SYMLINK")]
     write_notices(built, sources, [Path(source) for _, source, kind in contents if kind == "BINARY"])
     return built

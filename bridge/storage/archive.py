@@ -10,7 +10,7 @@ import orjson
 
 from bridge.errors import BridgeError
 from bridge.storage.backend import Store
-from bridge.storage.entries import ROOT, check_header, header, parse, public
+from bridge.storage.entries import ROOT, check_header, header, parse, private_texts, public
 from bridge.storage.index import Index
 from bridge.storage.indexed_log import IndexedLog
 from bridge.storage.schema import Entry
@@ -50,8 +50,9 @@ def export(store: Store, slot: str) -> Iterator[bytes]:
     must_exist(store, slot)
     entries, damaged = sort_lines(lines_of(store, slot))
     yield orjson.dumps(header(slot) | ({"damaged": damaged} if damaged else {}))[:-1] + b',"entries":['
+    private = private_texts(map(orjson.loads, entries))
     for number, body in enumerate(entries):
-        yield (b",\n" if number else b"\n") + orjson.dumps(public(orjson.loads(body)))
+        yield (b",\n" if number else b"\n") + orjson.dumps(public(orjson.loads(body), private))
     yield b"\n]}\n"
 
 

@@ -14,7 +14,7 @@ import orjson
 
 from bridge.errors import BridgeError
 from bridge.storage import queries
-from bridge.storage.entries import FORMAT, VERSION, check_header, parse, pick, public
+from bridge.storage.entries import FORMAT, VERSION, check_header, parse, pick, private_texts, public
 from bridge.storage.index import Index
 from bridge.storage.paths import Stretches
 from bridge.storage.schema import Ending, Entry, InTree
@@ -52,7 +52,8 @@ def _bare(index: Index, entry: InTree) -> dict[str, object]:
     is undamaged.
     """
     parent = index.id_at(index.position(entry["parent"]))
-    return {key: value for key, value in public(entry).items() if key not in ("ack", "detached")} | {"parent": parent}
+    entry = public(entry, private_texts(queries.in_group(index, entry["group"])) if entry["kind"] == "text" else ())
+    return {key: value for key, value in entry.items() if key not in ("ack", "detached")} | {"parent": parent}
 
 
 def missing_entries(index: Index, page: str) -> list[Entry]:

@@ -3,7 +3,8 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
@@ -62,8 +63,22 @@ def copy_of(entry: E) -> E:
     return cast(E, {key: value for key, value in entry.items() if key not in PLACING})
 
 
-def public(entry: E) -> E:
-    """Returns an entry without any reasoning that may quote a secret."""
+def private_texts(entries: Iterable[Mapping[str, Any]]) -> set[str]:
+    """Returns the ids of the `text` entries that were streamed as words, and turned out to be private reasoning."""
+    found, since_step = set[str](), defaultdict[str, list[str]](list)
+    for entry in entries:
+        if entry["kind"] == "text":
+            since_step[entry["group"]].append(entry["id"])
+        elif entry["kind"] in ("step", "retract"):
+            texts = since_step.pop(entry["group"], [])
+            found.update(texts if entry["kind"] == "retract" and entry.get("private") else ())
+    return found
+
+
+def public(entry: E, private: Container[str] = ()) -> E:
+    """Returns an entry without any reasoning that may quote a secret. `private` is from `private_texts`."""
+    if entry.get("id", "") in private:
+        return cast(E, {key: value for key, value in entry.items() if key != "spans"} | {"text": ""})
     if entry["kind"] != "step" or not entry.get("private"):
         return entry
     return cast(E, {key: value for key, value in entry.items() if key not in ("reasoning", "encrypted", "extra")})

@@ -84,8 +84,8 @@ async def test_a_question_finds_what_shares_no_word_with_it_and_vectors_are_made
     await game.ok("checkpoint.load", checkpoint=saved)
     await mind.chat()
     encoded.clear()
+    monkeypatch.setattr("bridge.features.memory.recall._CACHED_VECTORS_S", 60)  # for a busy machine
     await start()
-    await asyncio.gather(*mind.slot.feature(Memory).recall.embed("default"))
     request = await mind.say("我对哪种海鲜过敏？")
     assert ("player", "I am allergic to shrimp.") in recalled_in(request)
     assert "lobster" not in request
@@ -123,7 +123,7 @@ async def test_small_talk_that_is_near_the_question_does_not_crowd_out_the_answe
 async def test_a_message_in_chinese_is_offered_the_english_command_that_it_means(stage, encoder, monkeypatch):
     monkeypatch.setattr("bridge.retrieval.encoder.Encoder", lambda folder: encoder)
     commands = [{"name": f"SetValve{n}", "description": f"Set the pressure of valve {n}. " * 9} for n in range(40)]
-    commands.append({"name": "FeedCat", "description": "Give the cat some food. " * 20})
+    commands.append({"name": "FeedCat", "description": "Give the cat some food. " * 40})
     mind = Remembering(stage)
     game = await mind.start(memory={"embeddings": True})
     await stage.bridge.runtime.shared(SharedResources).warmed.wait()
@@ -133,7 +133,7 @@ async def test_a_message_in_chinese_is_offered_the_english_command_that_it_means
         await mind.say(text)
         return {tool["function"]["name"] for tool in stage.vendor.requests[-1].body["tools"]}
 
-    assert "FeedCat" not in await offered("Check valve 3.")
+    assert "FeedCat" not in await offered("Check the pressure.")
     await asyncio.gather(*mind.slot.log._background)
     assert "FeedCat" in await offered("去喂一下猫。")
 

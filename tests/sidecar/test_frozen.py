@@ -70,3 +70,10 @@ async def test_the_check_plays_on_a_stand_in_and_reports_a_sidecar_that_does_not
     (tmp_path / "pack.py").write_text("import pytest")
     with pytest.raises(BridgeError, match=r"(?s)did not start.*pack\.py:1.*pytest"):
         await play_turn(shipped.program, tmp_path, local=False)
+
+
+async def test_the_check_fails_if_the_embedding_model_does_not_load(shipped, tmp_path):
+    (tmp_path / "bridge.toml").write_text('[memory]\nembeddings = true\nembedding_folder = "."')
+    (tmp_path / "model.safetensors").write_text("not a model")
+    with pytest.raises(BridgeError, match="did not load"):
+        await play_turn(shipped.program, tmp_path, local=False)

@@ -42,12 +42,14 @@ async def test_reasoning_goes_back_to_the_vendor_within_its_turn_and_nowhere_els
     assert "SECRET" not in await all_that_left(stage, game, caplog)
 
 
-async def test_words_that_turn_out_to_be_reasoning_leave_the_bubble(stage):
+async def test_words_that_turn_out_to_be_reasoning_leave_the_bubble_and_exports(stage):
     await stage.start(contacts=ADA)
     game = await stage.join()
     stage.vendor.script(says(["I hide the heron. ", "</think>Nothing."]))
     await game.ask("well?", contact="ada")
     assert game.last["text"] == "Nothing." and "heron" not in json.dumps(await game.ok("history.get"))
+    whole = b"".join(archive.export(stage.bridge.runtime.store, "main")).decode()
+    assert "heron" not in json.dumps([whole, unpacked(await export(game, game.checkpoint))])
 
 
 async def test_reasoning_that_a_release_saved_is_left_out_of_exports(stage, caplog):

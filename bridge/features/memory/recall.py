@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _OPENING = ("say", "event", "turn", "trim")
+_CACHED_VECTORS_S = 1.0
+"""A thread's first search after a launch waits this long at most for its vectors to be read."""
 
 
 def scope_of(log: SlotLog, contact: str, provider: str, speaker: str | None = None) -> Scope:
@@ -48,6 +50,7 @@ class Recall:
         self._resources = log.runtime.shared(SharedResources)
         self._vectors: VectorIndex | None = None
         self._embedding: dict[str, asyncio.Task[None]] = {}
+        self._caught_up: set[str] = set()
 
     def possible(self, contact: str, speaker: str | None = None) -> bool:
         """Returns whether there is anything to find. Until then a turn pays nothing for memory."""
@@ -76,6 +79,9 @@ class Recall:
         if not (query.said or query.asking):
             return Ranked(), Ranked()
         query = await log.runtime.retriever.with_meaning(query)
+        if contact not in self._caught_up and query.vector is not None and (tasks := self.embed(contact, speaker)):
+            self._caught_up.add(contact)
+            await asyncio.wait(tasks, timeout=_CACHED_VECTORS_S)
         scope, vectors, past = scope_of(log, contact, provider, speaker), self._vectors, Ranked()
         if scope.first or scope.shared:
             alike: dict[int, float] = {}
