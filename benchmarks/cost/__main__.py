@@ -15,7 +15,7 @@ _QUIZ_EVERY = 5
 
 async def run(args: argparse.Namespace, work: Path) -> None:
     async with Vendor() as vendor:
-        stage, held_out = Stage(vendor, work), not args.tuning
+        stage, held_out = Stage(vendor, work, args.embeddings), not args.tuning
         if args.locomo:
             if not (talks := conversations.real(args.locomo, held_out, args.turns)):
                 raise SystemExit(f"No conversation in {args.locomo} has {args.turns} turns.")
@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("--locomo", type=Path, help="data/locomo10.zip of github.com/snap-research/locomo")
     parser.add_argument("--bfcl", type=Path, help="the folder bfcl_eval/data in github.com/ShishirPatil/gorilla")
     parser.add_argument("--tuning", action="store_true", help="use the halves meant for tuning, not the held-out ones")
+    parser.add_argument("--embeddings", action="store_true", help="turn them on, as `init` does")
     parser.add_argument("--turns", type=int, default=300, help="in each conversation (default: %(default)s)")
     with tempfile.TemporaryDirectory() as work:
         asyncio.run(run(parser.parse_args(), Path(work)))

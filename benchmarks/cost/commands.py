@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,7 +60,8 @@ def _items(folder: Path, name: str) -> Iterator[tuple[str, str, list[dict[str, A
         for place in (folder, folder / "possible_answer")
     )
     for item, answer in zip(questions, answers, strict=True):
-        text = " ".join(item["question"][0][-1]["content"].split())[:8000]
+        # The stand-in looks for the exact words, and the bridge rewrites whatever may be a control token.
+        text = " ".join(re.sub(r"[<>\[\]]", " ", item["question"][0][-1]["content"]).split())[:8000]
         functions = [
             {
                 "name": each["name"].replace(".", "_"),

@@ -71,6 +71,7 @@ class Running:
 class Stage:
     vendor: Vendor
     work: Path
+    embeddings: bool = False
 
     @property
     def env(self) -> dict[str, str]:
@@ -87,6 +88,7 @@ class Stage:
         lines = [f"system_prompt = {json.dumps(Talk(0).text(_PERSONA_TOKENS))}"]
         lines += ["[providers.deepseek]", f'base_url = "{self.vendor.url}"']
         lines += ["[context]", "summary = false", "recall = false"] if name == PLAIN else []
+        lines += ["[memory]", "embeddings = true"] if name == BRIDGE and self.embeddings else []
         (folder / "bridge.toml").write_text("\n".join(lines), encoding="utf-8")
         return folder
 
