@@ -101,6 +101,8 @@ async def measure(stage: Stage, folder: Path, held_out: bool) -> str:
                     tools = next(body["tools"] for body in vendor.requests[seen:] if "tools" in body)
                     right += name in {tool["function"]["name"] for tool in tools}
                     offered += len(tools)
+                    if not seen:  # The first turn has the commands embedded, which is done while a player reads.
+                        await running.settled()
                 await leave(player)
                 chosen.add(len(game.questions), list(map(encode, vendor.requests)), vendor.replies)
                 whole.add(len(game.questions), list(_with_all(game, vendor.requests)), vendor.replies)
