@@ -12,9 +12,9 @@ from bridge.protocol.outgoing import Bubble, Ok
 from bridge.slot.log import SlotLog
 from bridge.slot.queue import enqueue
 from bridge.storage import queries
-from bridge.storage.entries import group_of, new_id
+from bridge.storage.entries import group_of
 from bridge.storage.index import Index
-from bridge.storage.schema import Report, Say
+from bridge.storage.schema import Read, Report
 from bridge.tablet.screen import project
 
 logger = logging.getLogger(__name__)
@@ -25,12 +25,7 @@ _MOST_BUBBLES = 200
 async def say(context: RequestContext, frame: requests.Say) -> Ok:
     _check(log := context.log, frame)
     text = await apply_input_hooks(log, frame.text, context.slot.catalog.scope(frame.contact))
-    entry = Say(kind="say", contact=frame.contact, group=new_id(), text=text, request=frame.id)
-    if frame.game_time is not None:
-        entry["game_time"] = frame.game_time
-    if frame.addressees:
-        entry["to"] = frame.addressees
-    return {"turn": enqueue(log, entry)}
+    return {"turn": enqueue(log, entry_of(frame) | {"text": text})}
 
 
 async def event(context: RequestContext, frame: requests.Event) -> Ok:
@@ -72,6 +67,14 @@ async def set_branch(context: RequestContext, frame: requests.BranchSet) -> Ok:
 async def open_thread(context: RequestContext, frame: requests.ThreadOpen) -> Ok:
     context.log.contacts.check(frame.contact)
     context.slot.prefill.open_thread(frame.contact)
+    return {}
+
+
+async def read_thread(context: RequestContext, frame: requests.ThreadRead) -> Ok:
+    log = context.log
+    if unread := log.screen.unread(log.journal.ledger.read).get(frame.contact):
+        log.journal.record(Read(kind="read", contact=frame.contact, through=max(unread)))
+        log.announce_checkpoint()
     return {}
 
 

@@ -20,6 +20,7 @@ HANDLERS: dict[str, tuple[Mode, Callable[[RequestContext, Any], Awaitable[Ok | a
     "branch.set": (Mode.CHANGE, chat.set_branch),
     "bubble.report": (Mode.CHANGE, chat.report),
     "thread.open": (Mode.IDEMPOTENT, chat.open_thread),
+    "thread.read": (Mode.IDEMPOTENT, chat.read_thread),
     "history.get": (Mode.READ, chat.history),
     "state.set": (Mode.CHANGE, world.set_state),
     "state.get": (Mode.READ, world.get_state),

@@ -1,5 +1,6 @@
 """Handles the requests that tie a slot to the game's own saves."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import orjson
@@ -7,7 +8,7 @@ import orjson
 from bridge.api.context import RequestContext
 from bridge.engine.slot import Slot
 from bridge.errors import BridgeError
-from bridge.protocol import requests
+from bridge.protocol import IN_FLIGHT, requests
 from bridge.protocol.outgoing import Ok
 from bridge.slot.view import View, resolve
 from bridge.storage import checkpoint_transfer, queries
@@ -19,13 +20,24 @@ from bridge.storage.schema import Save, SaveDetails
 MOST_SAVES = 500
 
 
-async def load(slot: Slot, checkpoint: str) -> None:
+async def load(slot: Slot, checkpoint: str, request: str | None = None) -> None:
     slot.log.save_streamed_words()  # The checkpoint may hold them.
     view = await slot.log.view(checkpoint)  # This comes first, so that an unknown checkpoint changes nothing.
     slot.stop_work()
     slot.clients.forget_absent()
-    slot.log.journal.move(view.head, view.head_parent, "load")
+    slot.log.journal.move(view.head, view.head_parent, "load", request)
     slot.log.show(view, "load")
+
+
+async def is_in_play(journal: Journal, ids: Iterable[str]) -> bool:
+    """Returns whether what one of these requests wrote is part of the present play."""
+    oks, head = [ok for request in ids if (ok := await journal.first_ok(request))], journal.head
+
+    def on_path(index: Index) -> bool:
+        places = (index.place(ok["checkpoint"].removesuffix(IN_FLIGHT)) for ok in oks)
+        return any(place and index.path(head).passes(*place) for place in places)
+
+    return bool(oks) and await journal.read(on_path)
 
 
 async def create(context: RequestContext, frame: requests.CheckpointCreate) -> Ok:
@@ -34,7 +46,11 @@ async def create(context: RequestContext, frame: requests.CheckpointCreate) -> O
 
 
 async def load_checkpoint(context: RequestContext, frame: requests.CheckpointLoad) -> Ok:
-    await load(context.slot, frame.checkpoint)
+    try:
+        await load(context.slot, frame.checkpoint, frame.id)
+    except BridgeError:
+        context.client.failed_load = frame.id, context.log.journal.ledger.play
+        raise
     return {}
 
 
@@ -47,7 +63,8 @@ async def export(context: RequestContext, frame: requests.CheckpointExport) -> O
         raise BridgeError("bad_frame", "checkpoint.export.cursor: should be the `next` of the page before.")
     context.log.save_streamed_words(more=True)  # The checkpoint may hold them.
     # Even text that does not compress then fits into a checkpoint.import frame.
-    page_bytes = context.log.runtime.config.limits.frame_bytes // 2
+    page_bytes = context.log.runtime.config.limits.frame_bytes
+    page_bytes = min(page_bytes, context.client.max_frame_bytes or page_bytes) // 2
 
     def page(index: Index) -> tuple[str, int | None]:
         return checkpoint_transfer.export_page(index, resolve(index, checkpoint), int(after), page_bytes)
@@ -98,7 +115,7 @@ async def _record(journal: Journal, entry: Save) -> None:
 async def delete(context: RequestContext, frame: requests.SlotDelete) -> Ok:
     context.slot.stop_work()
     await context.log.journal.safe()
-    await context.log.journal.erase()
+    await context.log.journal.erase(frame.id)
     context.log.show(View(), "load")
     context.log.announce_providers()
     return {}

@@ -29,6 +29,15 @@ _HOOKS = {"say": "input", "retry": "input", "bubble.report": "report"}
 _PASS_HOOKS = ("command.result", "state.set", "confirm", "pause")
 """The requests that go ahead of those which wait for a hook, since a running turn may need them."""
 _MOST_IN_HOOKS = 16
+_IN_ANY_PLAY = (
+    "checkpoint.load",
+    "slot.delete",
+    "provider.set",
+    "provider.configure",
+    "bubble.report",
+    "save.set",
+    "save.delete",
+)
 
 
 def error_frame(request: str | None, error: BridgeError) -> Error:
@@ -62,7 +71,7 @@ class ClientSession:
                     other.holds_facts = False
                     log.announce_checkpoint()
             self._context.client = client = clients.join(self._peer, hello.client)
-            client.locale = hello.locale
+            client.locale, client.max_frame_bytes = hello.locale, hello.max_frame_bytes
             client.paused = client.paused if hello.paused is None else hello.paused
             if hello.commands is not None:
                 clients.register(client, hello.commands)
@@ -77,6 +86,7 @@ class ClientSession:
                 providers=log.runtime.providers.infos(),
                 contacts=snapshot["contacts"],
                 bubble_cap=log.runtime.config.tablet.bubble_cap,
+                max_frame_bytes=log.runtime.config.limits.frame_bytes,
                 parallel=True,
             )
             if count := log.runtime.config.tablet.suggestions:
@@ -130,6 +140,7 @@ class ClientSession:
             if mode in (Mode.READ, Mode.SLOW):
                 await self._log.recovered()
                 if mode is Mode.SLOW:
+                    self._check_play(frame)
                     await self._admit(frame)
                 self._answer_when_done(frame, await handler(frame))
                 return
@@ -146,6 +157,9 @@ class ClientSession:
         """Replaces a former id, which the game's own old saves may hold."""
         if new := self._log.runtime.store.renamed.get("contacts", {}).get(getattr(frame, "contact", "")):
             frame.contact = new
+
+    def is_for_revealed_contact(self, frame: Any) -> bool:
+        return self._log.state.contacts.get(getattr(frame, "contact", ""), {}).get("visible", False)
 
     def changes_nothing(self, frame: Any) -> bool:
         """Returns whether it is a `state.set` of what is true already, as a game may send in every frame."""
@@ -174,6 +188,12 @@ class ClientSession:
         if client.unanswered:
             self._slot.clients.notify()
 
+    def _check_play(self, frame: Any) -> None:
+        play = self._log.journal.ledger.play
+        stale = frame.play not in (None, play) and (frame.play, play) != self._context.client.failed_load
+        if stale and frame.type not in _IN_ANY_PLAY and not getattr(frame, "transient", False):
+            raise BridgeError("abandoned", f"The game was loaded before this {frame.type} arrived.")
+
     async def _admit(self, frame: Any) -> None:
         for middleware in self._context.slots.middleware:
             await middleware.admit(self._log, frame)
@@ -200,7 +220,8 @@ class ClientSession:
         if saved and (first := await journal.first_ok(frame.id)):
             self._answer(frame.id, cast(Ok, first))
             return
-        if self.changes_nothing(frame):
+        self._check_play(frame)
+        if self.changes_nothing(frame) or (frame.saved_as and await saves.is_in_play(journal, frame.saved_as)):
             journal.acknowledge_unchanged(frame.id, log.checkpoint)
             self._answer(frame.id, {"checkpoint": log.checkpoint})
             return

@@ -89,9 +89,9 @@ async def set_contact(context: RequestContext, frame: requests.ContactSet) -> Ok
     contacts.check_commands(Registry(log.runtime.packs.specs + clients.game_specs()))
     if frame.transient:
         log.transient[frame.contact] = log.transient.get(frame.contact, {}) | changes
+        log.announce_contacts()
     else:
         log.commit(Contact(kind="contact", contact=frame.contact, changes=cast(Persona, changes)))
-    log.announce_contacts()
     return {}
 
 

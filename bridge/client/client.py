@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from bridge.client.commands import GameCommand
 from bridge.client.replies import Reply, TurnTracker
+from bridge.client.saved import read_saved
 from bridge.client.session import Session, new_id
 from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT
@@ -66,6 +67,14 @@ class Client(Session):
         """What the local model is busy with, while it loads or reads a long prompt."""
         return self._view.model_status
 
+    @property
+    def unread(self) -> dict[str, int]:
+        """By contact, how many bubbles have come since `mark_read`."""
+        return dict(self._view.unread)
+
+    async def mark_read(self, contact: str = DEFAULT_CONTACT) -> None:
+        await self._send("thread.read", contact=contact)
+
     def open_thread(self, contact: str) -> None:
         """Says which thread the player is looking at, now and after each reconnect, so a local model can get ready."""
         self._open_thread = contact
@@ -94,10 +103,17 @@ class Client(Session):
             stop()
 
     async def say(
-        self, text: str, *, contact: str = DEFAULT_CONTACT, game_time: GameTime = None, to: Members = None
+        self,
+        text: str,
+        *,
+        contact: str = DEFAULT_CONTACT,
+        game_time: GameTime = None,
+        to: Members = None,
+        attachment: Attachment | str | None = None,
     ) -> Ok:
         """Returns once the words are on disk, without waiting for the reply."""
-        return await self._send("say", text=text, contact=contact, game_time=game_time, to=to)
+        attached = attachment.model_dump() if isinstance(attachment, Attachment) else attachment
+        return await self._send("say", text=text, contact=contact, game_time=game_time, to=to, attachment=attached)
 
     async def event(
         self,
@@ -246,7 +262,7 @@ class Client(Session):
         checkpoint = self.checkpoint if checkpoint is None else checkpoint
         pages, cursor = [], None
         while True:
-            page = await self._send("checkpoint.export", checkpoint=checkpoint, cursor=cursor)
+            page = await self._send("checkpoint.export", checkpoint=read_saved(checkpoint)[0], cursor=cursor)
             pages.append(page.data or "")
             if not (cursor := page.next):
                 return json.dumps({"checkpoint": checkpoint, "pages": pages}, ensure_ascii=False)

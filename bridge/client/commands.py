@@ -52,28 +52,19 @@ class Calls:
     def specs(self) -> list[dict[str, Any]]:
         return [command.model_dump(exclude_defaults=True) for command in self.commands.values()]
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._running)
-
-    def knows(self, call: str) -> bool:
-        return call in self._answers
-
-    def finished(self, call: str) -> bool:
-        return self._answers.get(call) is not None
-
-    def receive(self, call: CommandCall) -> bool:
-        """Starts a new call, or answers a repeat from memory. Returns whether it was new."""
-        if self.knows(call.call):
+    def receive(self, call: CommandCall, *, in_play: bool) -> None:
+        """Starts a new call, or answers a repeat from memory."""
+        if call.call in self._answers:
             if answer := self._answers[call.call]:
                 self._send(answer)
-            return False
+            return
         self._answers[call.call] = None
         if len(self._answers) > REMEMBERED_CALLS:
             del self._answers[next(iter(self._answers))]
+        if not in_play:
+            return self.answer(call.call, Result(error="The game was loading."))
         # Sync handlers get a task too, or they would overtake an async one that was called before them.
         self._running[call.call] = asyncio.create_task(self._run(call))
-        return True
 
     def answer(self, call: str, result: Result) -> None:
         answer = self._answers[call] = {

@@ -89,6 +89,9 @@ class Facts:
             self._free_at = -math.inf
         return answers
 
+    def unsent(self) -> list[dict[str, Any]]:
+        return [_frame([fact]) for fact in self._unsent.values()]
+
     def follow(self, *, connected: bool, in_turn: bool) -> None:
         """Records whether the link is up and a turn is running, which decide when facts are due."""
         if (connected, in_turn) != (self._connected, self._in_turn):
@@ -172,8 +175,7 @@ class Facts:
     def _send_frame(self, facts: list[Fact]) -> None:
         self._unanswered += 1
         self._free_at += FRAME_GAP_S
-        values = {fact.key[1]: fact.value for fact in facts}
-        frame = {"type": "state.set", "values": values, "contact": facts[0].key[0], "hidden": facts[0].hidden}
+        frame = _frame(facts)
         if any(fact.overwritten for fact in facts):
             frame["changing"] = True
         self._send(frame, partial(self._settle, facts))
@@ -215,6 +217,11 @@ class Facts:
                 fact.answer.set_result(error)
         for half in filter(None, halves):
             self._send_frame(half)
+
+
+def _frame(facts: list[Fact]) -> dict[str, Any]:
+    values = {fact.key[1]: fact.value for fact in facts}
+    return {"type": "state.set", "values": values, "contact": facts[0].key[0], "hidden": facts[0].hidden}
 
 
 def _share_answer(source: Fact, target: Fact) -> None:

@@ -97,7 +97,6 @@ class Link:
             raise BridgeError("unreachable", message, retry=True) from None
 
     async def _receive_frames(self, socket: ClientConnection) -> None:
-        # Nothing is sent again before the snapshot, which may say that another client has loaded the game.
         async with asyncio.timeout(WELCOME_TIMEOUT_S):
             while not self.up:
                 frame = wire.decode(await socket.recv())
@@ -124,9 +123,6 @@ class Link:
         code = closed.rcvd.code if closed.rcvd else None
         if code == REPLACED:
             return BridgeError("replaced", "A newer connection has taken this client's place.")
-        if code == TOO_LARGE:
-            error = BridgeError("frame_too_large", "The request is larger than the bridge's `limits.frame_bytes`.")
-            if not self.up:
-                return error
-            self._outbox.fail_unreadable(error)
+        if code == TOO_LARGE and not self.up:
+            return BridgeError("frame_too_large", "The commands are larger than the bridge's `limits.frame_bytes`.")
         return BridgeError("unreachable", f"The bridge at {self._url} closed the connection ({closed}).", retry=True)

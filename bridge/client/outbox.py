@@ -1,6 +1,7 @@
 """Requests that have no answer yet, in the order in which they are sent again."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -20,12 +21,12 @@ class Pending:
     sent: bool = False
     """Whether it has been sent on the current socket."""
     ever_sent: bool = False
-    abandoned: bool = False
 
 
 class Outbox:
     def __init__(self) -> None:
         self.pending: dict[str, Pending] = {}
+        self.max_frame_bytes = sys.maxsize
         self._filled = asyncio.Event()
 
     def put(self, request: Pending, *, first: bool = False) -> None:
@@ -40,50 +41,36 @@ class Outbox:
 
     async def take(self) -> bytes:
         """Returns the next request for the present socket."""
-        while not (request := next((each for each in self.pending.values() if not each.sent), None)):
-            self._filled.clear()
-            await self._filled.wait()
-        request.sent = request.ever_sent = True
-        return request.data
+        while True:
+            if not (request := next((each for each in self.pending.values() if not each.sent), None)):
+                self._filled.clear()
+                await self._filled.wait()
+            elif len(request.data) > self.max_frame_bytes:
+                message = "The request is larger than the bridge's `limits.frame_bytes`."
+                self._settle(request.frame["id"], BridgeError("frame_too_large", message))
+            else:
+                request.sent = request.ever_sent = True
+                return request.data
 
     def answer(self, frame: Ok | Error) -> None:
-        if isinstance(frame, Ok):
-            request = self.pending.get(frame.id)
-            stale = request and request.abandoned and request.frame["type"] in ("generate", "suggest")
-            self._settle(frame.id, BridgeError("cancelled", "The game was loaded meanwhile.") if stale else frame)
-        elif frame.id is None:
-            self.fail_unreadable(wire.refusal(frame))
-        elif (request := self.pending.get(frame.id)) and not _for_next_socket(request, frame):
-            self._settle(frame.id, wire.refusal(frame))
+        request = self.pending.get(frame.id or "")
+        if request and (isinstance(frame, Ok) or not _for_next_socket(request, frame)):
+            self._settle(request.frame["id"], frame if isinstance(frame, Ok) else wire.refusal(frame))
 
-    def fail_unreadable(self, error: BridgeError) -> None:
-        """Fails the request that the server could not read, which would otherwise wait, or be sent, for ever."""
-        suspects = [request for request in self.pending.values() if request.sent]
-        if suspects:
-            deep = error.code == "too_deep"
-            worst = max(suspects, key=lambda request: _depth(request.frame) if deep else len(request.data))
-            self._settle(worst.frame["id"], error)
-
-    def abandon(self) -> None:
-        """Abandons the requests from before a load. Those already sent get their answers, but none is sent again."""
-        for request in self.pending.values():
-            request.abandoned = not request.frame.get("transient")
-        self._drop_abandoned()
+    def drop_unsent(self) -> None:
+        """Spares the bridge the requests that the load behind them would only take back."""
+        for request_id, request in list(self.pending.items()):
+            if not (request.ever_sent or request.frame.get("transient") or request.frame["type"] == "command.result"):
+                message = f"The game was loaded before this {request.frame['type']} was sent."
+                self._settle(request_id, BridgeError("abandoned", message))
 
     def link_lost(self) -> None:
         for request in self.pending.values():
             request.sent = False
-        self._drop_abandoned()
 
     def fail(self, error: BridgeError) -> None:
         for request_id in list(self.pending):
             self._settle(request_id, error)
-
-    def _drop_abandoned(self) -> None:
-        for request_id, request in list(self.pending.items()):
-            if request.abandoned and not request.sent:
-                message = f"The game was loaded before this {request.frame['type']} was answered."
-                self._settle(request_id, BridgeError("abandoned", message))
 
     def _settle(self, request_id: str, answer: Answer) -> None:
         if request := self.pending.pop(request_id, None):
@@ -93,9 +80,3 @@ class Outbox:
 def _for_next_socket(request: Pending, error: Error) -> bool:
     """Returns whether to send the request again after a reconnect, so a restart or a full disk loses nothing."""
     return error.code == "closing" or (error.retry and request.frame["type"] == "command.result")
-
-
-def _depth(value: Any) -> int:
-    if isinstance(value, dict):
-        value = list(value.values())
-    return 1 + max(map(_depth, value), default=0) if isinstance(value, list | tuple) else 0

@@ -9,13 +9,14 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, Self, TypeVar
 
 from bridge.client import wire
-from bridge.client.commands import Calls, GameCommand, Result
+from bridge.client.commands import Calls, GameCommand
 from bridge.client.facts import Facts
 from bridge.client.link import Link
 from bridge.client.outbox import Answer, Outbox, Pending
+from bridge.client.saved import read_saved, write_saved
 from bridge.client.view import View
 from bridge.errors import BridgeError
-from bridge.protocol import IN_FLIGHT, PROTOCOL
+from bridge.protocol import FINISHED, PROTOCOL
 from bridge.protocol.pushes import Checkpoint, CommandCall, Error, Ok, Snapshot, TurnEnd, TurnStart, Welcome
 from bridge.protocol.shapes import Shape
 
@@ -46,8 +47,10 @@ class Session:
     ) -> None:
         """`checkpoint` is loaded before anything is shown. A `token` function is asked at each connect."""
         self._greeting = {"type": "hello", "protocol": PROTOCOL, "slot": slot, "client": new_id(), "locale": locale}
-        self._token, self._first_checkpoint, self._binary = token, checkpoint, binary
-        self._view = View(checkpoint=checkpoint or "")
+        self._token, self._binary = token, binary
+        first, unsent = read_saved(checkpoint or "")
+        self._first_checkpoint = None if checkpoint is None else first
+        self._view = View(checkpoint=first)
         self._outbox = Outbox()
         self._calls = Calls(commands, self._send_result)
         self._facts = Facts(binary, lambda frame, done: self._outbox.put(self._pending(frame, done)))
@@ -57,12 +60,12 @@ class Session:
         self._transient: dict[str, dict[str, Any]] = {}
         """The fields of the transient `contact.set` requests that have succeeded, by contact."""
         self._loading: Pending | None = None
-        self._skipped_calls: list[str] = []
         self._wants_snapshot = False
         self._listeners: list[Callable[[Shape], object]] = []
         self._waiters: dict[asyncio.Future[Any], Callable[[], Any]] = {}
         self._task: asyncio.Task[None] | None = None
         self._ended: BaseException | None = BridgeError("closed", "Use the client inside `async with`.")
+        self._send_again(unsent)
 
     async def __aenter__(self) -> Self:
         self._ended = None
@@ -93,12 +96,16 @@ class Session:
     @property
     def checkpoint(self) -> str:
         """What to store in the game's save file at this instant. It agrees with what the handlers have done."""
+        unanswered = [each.frame for each in self._outbox.pending.values() if each.frame["play"] in (None, self._play)]
+        finished = [frame["call"] for frame in unanswered if frame["type"] == "command.result"]
+        checkpoint = FINISHED.join([self._view.checkpoint, *finished])
         if self._loading:
-            return str(self._loading.frame.get("checkpoint", ""))
-        bare, running = self._view.checkpoint.removesuffix(IN_FLIGHT), self._view.running
-        if self._calls.busy:
-            return bare + IN_FLIGHT
-        return bare if running and all(map(self._calls.finished, running)) else self._view.checkpoint
+            checkpoint = self._loading.frame.get("checkpoint", "")
+        return write_saved(checkpoint, [*unanswered, *self._facts.unsent()])
+
+    @property
+    def _play(self) -> str | None:
+        return self._loading.frame["id"] if self._loading else self._view.play
 
     def subscribe(self, listener: Callable[[Shape], object]) -> Callable[[], None]:
         """Calls `listener` with each frame, after it has been applied. Returns the function that stops this."""
@@ -127,29 +134,37 @@ class Session:
 
         def done(answer: Answer) -> None:
             if self._loading is pending:
-                self._finish_load(answer)
+                self._loading = None
+            if fields.get("type") in ("generate", "suggest") and pending.frame["play"] not in (None, self._play):
+                answer = BridgeError("cancelled", "The slot was rewound before the answer came.")
             if fields.get("transient") and isinstance(answer, Ok):
                 given = {key: value for key, value in fields.items() if value is not None and key != "id"}
                 self._transient.setdefault(fields["contact"], {}).update(copy.deepcopy(given))
             if not future.done():
                 future.set_result(answer)
 
+        unsent: list[dict[str, Any]] = []
+        if fields.get("type") == "checkpoint.load" and isinstance(fields.get("checkpoint"), str):
+            fields["checkpoint"], unsent = read_saved(fields["checkpoint"])
         pending = self._pending(fields, done)
         if fields.get("type") in ("checkpoint.load", "slot.delete"):
             self._loading = pending
-            self._abandon_pending()
+            self._leave_play()
+            self._outbox.drop_unsent()
         elif fields.get("type") == "pause":
             self._paused = fields.get("paused") is True
         self._facts.flush()
         if fields.get("type") == "state.set":
             self._facts.forget()
         self._outbox.put(pending)
+        self._send_again(unsent)
         if isinstance(answer := await future, BridgeError):
             raise answer
         return answer
 
     def _pending(self, fields: dict[str, Any], done: Callable[[Answer], None]) -> Pending:
-        fields = {**fields, "id": fields.get("id") or new_id()}
+        # The id comes first, where the bridge finds it even in a frame that it cannot read.
+        fields = {"id": None, **fields} | {"id": fields.get("id") or new_id(), "play": fields.get("play") or self._play}
         return Pending(fields, wire.encode(fields, self._binary), done)
 
     def _send_result(self, result: dict[str, Any]) -> None:
@@ -171,17 +186,13 @@ class Session:
         if self._open_thread is not None and not self._ended:  # It is only a hint, so a refusal is ignored.
             self._outbox.put(self._pending({"type": "thread.open", "contact": self._open_thread}, lambda _: None))
 
-    def _abandon_pending(self) -> None:
+    def _send_again(self, unsent: list[dict[str, Any]]) -> None:
+        for frame in unsent:
+            self._outbox.put(self._pending(frame, lambda _: None))
+
+    def _leave_play(self) -> None:
         self._calls.abandon()
         self._facts.drop(BridgeError("abandoned", "The game was loaded before this state.set was sent."))
-        self._outbox.abandon()
-
-    def _finish_load(self, answer: Answer) -> None:
-        skipped, self._skipped_calls, self._loading = self._skipped_calls, [], None
-        if isinstance(answer, BridgeError) and not self._ended:
-            # The bridge has changed nothing, so its turn is still waiting for these.
-            for call in skipped:
-                self._calls.answer(call, Result(error="The game was loading."))
 
     def _ask_for_snapshot(self) -> None:
         self._wants_snapshot = True
@@ -208,7 +219,10 @@ class Session:
         return hello
 
     def _receive(self, frame: Shape) -> None:
+        play = self._play
         self._view.apply(frame)
+        if isinstance(frame, Welcome) and frame.max_frame_bytes:
+            self._outbox.max_frame_bytes = frame.max_frame_bytes
         match frame:
             case Ok() | Error():
                 self._outbox.answer(frame)
@@ -219,16 +233,12 @@ class Session:
             case Snapshot():
                 self._wants_snapshot = False
                 self._facts.invalidate()
-                if frame.reason == "load" and not self._loading:
-                    self._abandon_pending()
+                if play not in (None, self._play):  # Another client has loaded the game.
+                    self._leave_play()
             case Checkpoint() | TurnStart() | TurnEnd():
                 self._facts.checkpoint_moved()
-            case CommandCall() if self._loading:
-                if not self._calls.knows(frame.call):
-                    self._skipped_calls.append(frame.call)
-            # A repeat's checkpoint is older than the one that we hold.
-            case CommandCall() if self._calls.receive(frame):
-                self._view.checkpoint = frame.checkpoint
+            case CommandCall():
+                self._calls.receive(frame, in_play=frame.play == play)
         for listener in list(self._listeners):
             try:
                 listener(frame)

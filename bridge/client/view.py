@@ -14,8 +14,8 @@ class View:
     """
     seq: int = 0
     checkpoint: str = ""
-    running: list[str] | None = None
-    """The calls that the bridge last named as running. It names each call before any other checkpoint holds it."""
+    play: str | None = None
+    unread: dict[str, int] = field(default_factory=dict)
     parallel: bool = False
     can_retry: bool = True
     can_edit: bool = True
@@ -29,10 +29,8 @@ class View:
     def apply(self, frame: Shape) -> None:
         if isinstance(frame, pushes.Sequenced):
             self.seq = frame.seq
-        if isinstance(frame, pushes.Snapshot | pushes.Checkpoint):
-            self.checkpoint, self.running = frame.checkpoint, frame.running
-        elif isinstance(frame, pushes.TurnStart | pushes.TurnEnd):
-            self.checkpoint = frame.checkpoint
+        if isinstance(frame, pushes.Snapshot | pushes.Checkpoint | pushes.TurnStart | pushes.TurnEnd):
+            self.checkpoint, self.unread = frame.checkpoint, frame.unread or {}
         if isinstance(frame, pushes.Welcome):
             self.parallel, self.model_status = bool(frame.parallel), None
             self.can_retry, self.can_edit = frame.retry is not False, frame.edit is not False
@@ -44,7 +42,7 @@ class View:
             case pushes.ModelStatus():
                 self.model_status = None if frame.state == "idle" else frame
             case pushes.Snapshot():
-                self.epoch = frame.epoch
+                self.epoch, self.play = frame.epoch, frame.play
                 self.bubbles = {bubble.id: bubble for bubble in frame.bubbles}
                 self.turns = {turn.turn: turn for turn in frame.turns}
             case pushes.TurnStart():

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, cast
 
+import orjson
+
 from bridge.commands.binding import bind
 from bridge.commands.call import Call, Refusal
 from bridge.commands.registry import Registry
@@ -31,6 +33,8 @@ from bridge.storage.unfinished import Part
 
 logger = logging.getLogger(__name__)
 
+_CALL_FRAME_BYTES = 640
+"""What a `command.call` takes beside its arguments, at most."""
 _NEXT_STAGES: Mapping[CallStage | None, Sequence[CallStage]] = {
     None: ("confirm", "held", *RAN),  # It waits for earlier calls, hooks and rules.
     "confirm": ("held",),  # It waits for the player. It reserves nothing, so the rules are checked again.
@@ -241,6 +245,8 @@ class CommandRun:
 
     async def _run_in_game(self) -> None:
         client, journal = await self._wait_for_client(), self._turn.log.journal
+        if client.max_frame_bytes and len(orjson.dumps(self.args)) + _CALL_FRAME_BYTES > client.max_frame_bytes:
+            raise _Stop("refused", "bad_argument", "The arguments are too long for the game.")
         self._send("game")
         frame = CommandCall(
             type="command.call",
@@ -249,6 +255,7 @@ class CommandRun:
             args=self.args,
             contact=self._turn.contact,
             checkpoint=journal.head,
+            play=journal.ledger.play,
         )
         if "speaker" in self._turn.place:
             frame["speaker"] = self._turn.speaker

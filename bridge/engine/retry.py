@@ -10,7 +10,7 @@ from bridge.errors import BridgeError
 from bridge.slot.branches import commit_switch, plan_switch
 from bridge.slot.log import SlotLog
 from bridge.storage import queries
-from bridge.storage.entries import ROOT, calls_in, group_of, new_id, turn_of
+from bridge.storage.entries import ROOT, calls_in, extended, group_of, new_id, pick, turn_of
 from bridge.storage.index import Index
 from bridge.storage.paths import Path
 from bridge.storage.schema import Say
@@ -47,8 +47,7 @@ async def retry(
     first = said.get("retries", family[0]["group"])
     again = Say(kind="say", contact=contact, group=group, text=text, request=request)
     again |= {"retries": first, "replaces": said["group"]}
-    if "to" in said:
-        again["to"] = said["to"]
+    again = extended(again, pick(said, "to", "attachment"))
     effects = await log.journal.read(partial(_effects, head=log.journal.head, again=again, family=family))
     switch = await plan_switch(log, contact, said["parent"], scheduler.cancel_queue)
     entries = [entry for feature in features for entry in feature.retrying(said, again)]

@@ -69,10 +69,13 @@ class Pins(Shape):
     invisible: list[str] = Field(default_factory=list)
     """The requests that may address an invisible contact, such as `generate narrator`."""
 
-    def lacks(self, frame: Shape, config: Config) -> Iterator[tuple[str, str]]:
-        """Yields each text of a frame that fits none of the patterns of its kind, after that kind."""
+    def lacks(self, frame: Shape, config: Config, revealed: bool) -> Iterator[tuple[str, str]]:
+        """Yields each text of a frame that fits none of the patterns of its kind, after that kind.
+
+        `revealed` says that the frame's contact has been made visible in this play.
+        """
         texts, contact = list(_texts(frame)), _addressee(frame)
-        if contact and self.hides(contact, config):
+        if contact and not revealed and self.hides(contact, config):
             texts.append(("invisible", f"{getattr(frame, 'type', '')} {contact}"))
         for kind, text in texts:
             if not any(matches(pattern, text) for pattern in getattr(self, kind)):
@@ -95,10 +98,10 @@ def _texts(frame: Shape) -> Iterator[tuple[str, str]]:
         yield from (("conditions", name) for each in alternatives(frame.when or {}) for name in each)
     if isinstance(frame, requests.Event):
         yield "events", frame.text
-    if isinstance(frame, requests.Post):  # Of an attachment, the model is told the caption, or else the asset.
-        attached = frame.attachment
-        told = (attached.caption or attached.asset) if isinstance(attached, Attachment) else attached
-        yield from (("posts", text) for text in (frame.text, told) if text)
+    if isinstance(frame, requests.Post) and frame.text:
+        yield "posts", frame.text
+    if attached := getattr(frame, "attachment", None):  # The model is told the caption, or else the asset.
+        yield "posts", (attached.caption or attached.asset) if isinstance(attached, Attachment) else attached
 
 
 def _addressee(frame: Shape) -> str | None:
@@ -189,9 +192,9 @@ class Allowlist:
             raise _not_pinned("That prompt, with that schema or those choices,")
         return len(frame.prompt) - max(pinned)
 
-    def check(self, frame: Shape) -> None:
+    def check(self, frame: Shape, revealed: bool) -> None:
         """Refuses a frame whose facts, texts or conditions are not pinned, or that is for an invisible contact."""
-        for kind, text in self._pins.lacks(frame, self._contacts.config):
+        for kind, text in self._pins.lacks(frame, self._contacts.config, revealed):
             raise _not_pinned(f"{text[:64]!r}, among `{kind}`,")
 
 
@@ -224,8 +227,8 @@ class Recorder:
         self._pins = read_pins(path) if path.exists() else Pins()
         self._save()
 
-    def see(self, frame: Shape) -> None:
-        for kind, text in self._pins.lacks(frame, self._config):
+    def see(self, frame: Shape, revealed: bool) -> None:
+        for kind, text in self._pins.lacks(frame, self._config, revealed):
             getattr(self._pins, kind).append(_literal(text))
             self._save()
         if isinstance(frame, requests.Hello | requests.CommandsSet):

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 BOUNDED = frozenset(
     {"say", "retry", "cancel", "pause", "confirm", "branch.set", "history.get", "command.result", "form.discard"}
     | {"bubble.report", "checkpoint.create", "checkpoint.load", "slot.delete", "state.get", "tables.get"}
-    | {"save.list", "save.set", "save.delete", "suggest", "schedule.cancel", "thread.open"}
+    | {"save.list", "save.set", "save.delete", "suggest", "schedule.cancel", "thread.open", "thread.read"}
 )
 """Requests that `limits` and the budgets already bound. One that is neither here nor in `check_incoming`
 is refused.
@@ -33,7 +33,7 @@ _OWN_FAULTS = frozenset(
     | {"unknown_contact", "unknown_call", "unknown_bubble", "unknown_branch", "unknown_checkpoint", "queue_full"}
     | {"state_too_large", "result_too_large", "too_many_commands", "too_many_contacts", "too_many_slots", "slot_full"}
     | {"too_many_connections", "too_fast", "budget_spent", "total_budget_spent", "bad_form", "form_closed"}
-    | {"unknown_table", "bad_answer", "too_many_saves", "cancelled"}
+    | {"unknown_table", "bad_answer", "too_many_saves", "cancelled", "abandoned"}
 )
 """Errors that concern only the client's own request. Any other may name a path, a host or a key's variable."""
 
@@ -49,7 +49,7 @@ class Rules(Middleware):
         self._pins = Allowlist(read_pins(hosted.pins) if hosted.pins else Pins(), config)
         self.providers = {config.provider, *(config.fallback if hosted.providers is None else hosted.providers)}
 
-    def check_incoming(self, frame: Any) -> Any:
+    def check_incoming(self, frame: Any, revealed: bool) -> Any:
         """Refuses a frame that is not allowed. Otherwise returns it, with its commands replaced by their pinned
         versions.
         """
@@ -58,7 +58,7 @@ class Rules(Middleware):
             raise BridgeError("bad_frame", f"{kind}.game_time: should be one line of printable text.")
         if isinstance(frame, requests.Event | requests.Post) and frame.when is not None:
             self._check_length(len(orjson.dumps(frame.when).decode()))
-        pins.check(frame)
+        pins.check(frame, revealed)
         if isinstance(frame, requests.Hello | requests.CommandsSet):
             if frame.commands:
                 return frame.model_copy(update={"commands": pins.commands(frame.commands)})
@@ -66,7 +66,7 @@ class Rules(Middleware):
             pins.check_contact(frame)
         elif isinstance(frame, requests.Event):
             self._check_length(len(frame.text))
-        elif isinstance(frame, requests.Post):
+        elif isinstance(frame, requests.Post) or (isinstance(frame, requests.Say) and frame.attachment):
             self._check_post(frame)
         elif isinstance(frame, requests.Generate):
             if pins.check_question(frame) > self._limits.text_chars:
@@ -114,12 +114,12 @@ class Rules(Middleware):
             frame["providers"] = [info for info in frame["providers"] if info["name"] in self.providers]
         return frame
 
-    def _check_post(self, frame: requests.Post) -> None:
+    def _check_post(self, frame: requests.Post | requests.Say) -> None:
         attached = Attachment(asset=frame.attachment) if isinstance(frame.attachment, str) else frame.attachment
         if attached and attached.kind and not re.fullmatch(r"[\w/-]{1,32}", attached.kind):
-            raise BridgeError("bad_frame", "post.attachment.kind: should be one word of up to 32 characters.")
+            raise BridgeError("bad_frame", f"{frame.type}.attachment.kind: should be one word of up to 32 characters.")
         extra = (attached.asset, attached.kind, attached.caption) if attached else ()
-        self._check_length(sum(len(text or "") for text in (frame.text, *extra)))
+        self._check_length(sum(len(text or "") for text in (frame.type == "post" and frame.text, *extra)))
 
     def _check_length(self, chars: int) -> None:
         if chars > (most := self._hosted.event_chars):

@@ -17,7 +17,8 @@ from bridge.packs.scope import Outcome, PackScope, entry_of
 from bridge.protocol import requests
 from bridge.protocol.typed import typed_question
 from bridge.storage.entries import new_id
-from bridge.storage.schema import Waiting
+from bridge.storage.passages import strings_in
+from bridge.storage.schema import Listing, Waiting
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,9 @@ class Context:
         self._contacts = scope.contacts
         self._check_members = scope.check_members
         self._check_message = scope.check_message
+        self._listings: list[Listing] = []
+        self._generated: list[str] = []
+        """The texts that models have written for it."""
         self._scheduled: list[Waiting] = []
         self._unscheduled: list[str] = []
         self._game = {name_key(name): name for name in scope.game_commands}
@@ -93,6 +97,12 @@ class Context:
         else:
             self._facts[key] = plain(value, key)
 
+    def show_contact(self, contact: str, visible: bool = True) -> None:
+        """Has tablets list a contact, or with `visible=False` leave it out, if the command succeeds."""
+        if contact not in self._contacts:
+            raise ValueError(f"there is no contact {contact!r}")
+        self._listings.append(Listing(contact=contact, visible=bool(visible)))
+
     def post(
         self,
         text: str,
@@ -108,7 +118,8 @@ class Context:
         if role == "ai" and contact == self.thread != self.contact:
             speaker = speaker or self.contact
         fields = {"contact": contact, "role": role, "when": when, "speaker": speaker, "attachment": attachment}
-        return self._schedule(requests.Post, text, **fields)
+        generated = any(each in f"{text} {attachment}" for each in self._generated)
+        return self._schedule(requests.Post, text, generated=generated, **fields)
 
     def event(
         self,
@@ -196,7 +207,9 @@ class Context:
         if self._closed or self._generate is None:
             raise Refuse("No model can be asked from here.")
         try:
-            return convert(await self._generate(frame))
+            value = await self._generate(frame)
+            self._generated += [] if frame.choices else filter(None, map(str.strip, strings_in(value)))
+            return convert(value)
         except BridgeError as error:
             # The reason may reach a model or a player, so the cause stays in the log.
             logger.warning("ctx.generate failed in slot %r with %s: %s", self.slot, error.code, error.message)
@@ -232,7 +245,7 @@ def changes(context: Context) -> Outcome:
     """Returns what the function changed, as a successful outcome. Raises `NotPlain` for state that
     cannot be saved.
     """
-    outcome = Outcome(True, scheduled=context._scheduled, unscheduled=context._unscheduled)
+    outcome = Outcome(True, listings=context._listings, scheduled=context._scheduled, unscheduled=context._unscheduled)
     if context._state is not None:
         before, after = orjson.loads(context._saved), plain(context._state, "ctx.state")
         # Values are compared as JSON, since in Python 1 == True.

@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, cast, overload
 
 from bridge.protocol import requests
 from bridge.storage.entries import new_id
-from bridge.storage.schema import ContactFacts, Event, Post, Waiting
+from bridge.storage.schema import ContactFacts, Event, Listing, Post, Say, Waiting
 
 Generate = Callable[[requests.Generate], Awaitable[Any]]
 
@@ -24,6 +24,7 @@ class Outcome:
     facts: dict[str, Any] = field(default_factory=dict)
     hidden_facts: dict[str, Any] = field(default_factory=dict)
     contact_facts: list[ContactFacts] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
     scheduled: list[Waiting] = field(default_factory=list)
     unscheduled: list[str] = field(default_factory=list)
     repeat: bool = False
@@ -53,14 +54,19 @@ class PackScope:
     """Raises `BridgeError` unless this text may wait, after so many others of the same command."""
 
 
-def entry_of(frame: requests.Post | requests.Event) -> Post | Event:
+@overload
+def entry_of(frame: requests.Say) -> Say: ...
+@overload
+def entry_of(frame: requests.Post | requests.Event) -> Post | Event: ...
+def entry_of(frame: requests.Say | requests.Post | requests.Event) -> Say | Post | Event:
     """Returns the entry for a frame, whether a game or a pack has sent it."""
     entry = frame.model_dump(
         include={"contact", "text", "role", "speaker", "attachment", "game_time"}, exclude_none=True
     )
-    if isinstance(frame, requests.Event):
-        given = {"to": frame.addressees, "once": frame.once, "request": frame.reply and frame.id}
-        entry |= {key: value for key, value in given.items() if value}
-    elif isinstance(frame.attachment, str):
-        entry["attachment"] = {"asset": frame.attachment}
-    return cast(Post | Event, {"kind": frame.type, "group": new_id(), **entry})
+    if isinstance(entry.get("attachment"), str):
+        entry["attachment"] = {"asset": entry["attachment"]}
+    opens_turn = isinstance(frame, requests.Say) or getattr(frame, "reply", False)
+    given = {"to": getattr(frame, "addressees", None), "request": opens_turn and frame.id}
+    given |= frame.model_dump(include={"once", "generated"})
+    entry |= {key: value for key, value in given.items() if value}
+    return cast(Say | Post | Event, {"kind": frame.type, "group": new_id(), **entry})

@@ -149,6 +149,8 @@ def _messages(entries: list[InThread], options: RenderOptions) -> Iterator[Messa
     for entry in without_untrue_words(entries):
         match entry["kind"]:
             case "say":
+                if attached := entry.get("attachment"):
+                    yield _note(notes.attachment(_SENDERS["player"], attached))
                 yield Message("user", notes.quoted(notes.abridge(entry["text"], options.text_chars)))
             case "event" if entry.get("once") and not (options.fresh and "request" in entry):
                 yield from [_note(notes.UNPROMPTED)] if "request" in entry else []

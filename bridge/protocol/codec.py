@@ -16,7 +16,10 @@ from bridge.protocol.requests import CLIENT_FRAMES
 from bridge.protocol.shapes import Shape
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_WHOLE_NUMBERS = frozenset({"protocol", "seq", "limit", "index", "count", "max_uses", "max_per_turn"})
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_WHOLE_NUMBERS = frozenset(
+    {"protocol", "seq", "limit", "index", "count", "max_uses", "max_per_turn", "max_frame_bytes"}
+)
 
 
 class BadFrame(BridgeError):
@@ -31,9 +34,16 @@ def encode(frame: Mapping[str, Any], binary: bool) -> bytes:
     return msgpack.packb(frame) if binary else orjson.dumps(frame)
 
 
+def is_msgpack(message: str | bytes) -> bool:
+    """Some engines can send only binary messages, so one that starts as a JSON object does is JSON."""
+    return isinstance(message, bytes) and not _JSON_START.match(message)
+
+
 def decode(message: str | bytes, max_bytes: int, nesting: int) -> Shape:
-    """Decodes a text message as JSON, and a binary one as MessagePack. Raises `BadFrame`."""
+    """Decodes a message of JSON or MessagePack. Raises `BadFrame`."""
     size = len(message if isinstance(message, bytes) else message.encode(errors="replace"))
+    if isinstance(message, bytes) and not is_msgpack(message):
+        message = message.rstrip(b"\0").decode(errors="surrogateescape")  # Such an engine may add the NUL of C.
     if size > max_bytes:
         message_text = f"The frame has {size} bytes, and limits.frame_bytes is {max_bytes}."
         raise BadFrame("frame_too_large", message_text, {"id": _leading_id(message)})
@@ -85,7 +95,7 @@ def _parse(message: str) -> Any:
     except RecursionError:
         raise BadFrame("too_deep", "The frame is nested too deeply.", {"id": _leading_id(message)}) from None
     except ValueError:
-        raise BadFrame("bad_frame", f"The frame is not JSON: {fault}.") from None
+        raise BadFrame("bad_frame", f"The frame is not JSON: {fault}.", {"id": _leading_id(message)}) from None
 
 
 def _unpack(message: bytes) -> Any:
@@ -94,8 +104,8 @@ def _unpack(message: bytes) -> Any:
     except msgpack.StackError:
         raise BadFrame("too_deep", "The frame is nested too deeply.", {"id": _leading_id(message)}) from None
     except (ValueError, TypeError, msgpack.UnpackException) as error:
-        hint = " Send JSON as a text message." if message[:1] == b"{" else ""
-        raise BadFrame("bad_frame", f"The binary frame is not MessagePack ({type(error).__name__}).{hint}") from None
+        fault = f"The binary frame is neither JSON nor MessagePack ({type(error).__name__})."
+        raise BadFrame("bad_frame", fault, {"id": _leading_id(message)}) from None
 
 
 def _leading_id(message: str | bytes) -> str | None:

@@ -43,6 +43,25 @@ class CommandPart(TypedDict):
     show: NotRequired[str]
     value: NotRequired[Any]
     repeat: NotRequired[bool]
+    label: NotRequired[str]
+    status_text: NotRequired[str]
+    card: NotRequired[Card]
+
+
+@final
+class Card(TypedDict):
+    kind: str
+    header: str
+    title: NotRequired[str]
+    count: NotRequired[str]
+    rows: list[CardRow]
+
+
+@final
+class CardRow(TypedDict):
+    text: str
+    label: NotRequired[str]
+    done: NotRequired[bool]
 
 
 @final
@@ -81,7 +100,9 @@ class Snapshot(Numbered):
     type: Literal["snapshot"]
     epoch: str
     checkpoint: str
+    unread: NotRequired[dict[str, int]]
     running: NotRequired[list[str]]
+    play: NotRequired[str]
     bubbles: list[Bubble]
     turns: list[OpenTurn]
     contacts: list[Contact]
@@ -103,6 +124,9 @@ class Bubble(TypedDict):
     ms: NotRequired[int]
     ending: NotRequired[Literal["done", "cancelled", "error", "truncated", "filtered", "step_limit"]]
     error: NotRequired[Problem]
+    remark: NotRequired[str]
+    generated: NotRequired[bool]
+    shortened: NotRequired[bool]
     branches: NotRequired[Branches]
     parts: NotRequired[list[Part]]
 
@@ -146,6 +170,7 @@ class TurnStart(Numbered):
     request: str
     contact: str
     checkpoint: str
+    unread: NotRequired[dict[str, int]]
 
 
 @final
@@ -186,6 +211,7 @@ class TurnEnd(Numbered):
     usage: Usage
     ms: int
     checkpoint: str
+    unread: NotRequired[dict[str, int]]
 
 
 @final
@@ -200,6 +226,7 @@ class Usage(TypedDict):
 class Checkpoint(Numbered):
     type: Literal["checkpoint"]
     checkpoint: str
+    unread: NotRequired[dict[str, int]]
     running: NotRequired[list[str]]
 
 
@@ -243,6 +270,7 @@ class Welcome(TypedDict):
     providers: list[ProviderInfo]
     contacts: list[Contact]
     bubble_cap: int
+    max_frame_bytes: NotRequired[int]
     parallel: NotRequired[bool]
     player: NotRequired[str]
     retry: NotRequired[bool]
@@ -322,6 +350,7 @@ class CommandCall(TypedDict):
     contact: str
     speaker: NotRequired[str]
     checkpoint: str
+    play: NotRequired[str]
 
 
 @final

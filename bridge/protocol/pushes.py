@@ -30,6 +30,8 @@ class Welcome(Shape):
     providers: list[ProviderInfo]
     contacts: list[Contact]
     bubble_cap: int
+    max_frame_bytes: int | None = None
+    """The most that the bridge takes in one frame. Fail a larger request yourself."""
     parallel: bool | None = None
     """Always true: each contact has its own queue, so several turns may run at once."""
     player: str | None = None
@@ -79,7 +81,7 @@ class Error(Shape):
 
     type: Literal["error"] = "error"
     id: str | None
-    """The request's `id`, or `null` if the frame was unreadable or had none."""
+    """The request's `id`, or `null` if none could be read. Put it first in a frame, where it always can."""
     code: str
     message: str
     """For a code that a player may meet, a plain sentence in the `locale` of `hello`."""
@@ -104,13 +106,17 @@ class Snapshot(Sequenced):
     type: Literal["snapshot"] = "snapshot"
     epoch: str
     checkpoint: str
+    unread: dict[str, int] | None = None
+    """As in the `checkpoint` frame."""
     running: list[str] | None = None
-    """The calls that are still running, as in the `checkpoint` frame."""
+    """As in the `checkpoint` frame."""
+    play: str | None = None
+    """Names the play since the last load. Put it into each [request](protocol.md#loads)."""
     bubbles: list[Bubble]
     turns: list[OpenTurn]
     contacts: list[Contact]
     reason: Literal["hello", "load", "branch", "recovered"]
-    """After `load` (a delete is one too), drop the requests not yet answered and the results not yet sent."""
+    """A delete counts as a `load`."""
 
 
 class TurnStart(Sequenced):
@@ -122,6 +128,8 @@ class TurnStart(Sequenced):
     """The `id` of the request that started it."""
     contact: str
     checkpoint: str
+    unread: dict[str, int] | None = None
+    """As in the `checkpoint` frame."""
 
 
 class BubbleAdd(Sequenced):
@@ -165,7 +173,9 @@ class CommandCall(Shape):
     speaker: str | None = None
     """In a group, the member who called it."""
     checkpoint: str
-    """The checkpoint to save once the command has run."""
+    """The checkpoint once the command has run. A client that saves its finished calls does not need it."""
+    play: str | None = None
+    """Run the call only if this is your play."""
 
 
 class TurnEnd(Sequenced):
@@ -182,15 +192,19 @@ class TurnEnd(Sequenced):
     usage: Usage
     ms: int
     checkpoint: str
+    unread: dict[str, int] | None = None
+    """As in the `checkpoint` frame."""
 
 
 class Checkpoint(Sequenced):
-    """The log's head has moved. Save this checkpoint from now on."""
+    """The log's head has moved, or a thread has been read. Save this checkpoint from now on."""
 
     type: Literal["checkpoint"] = "checkpoint"
     checkpoint: str
+    unread: dict[str, int] | None = None
+    """By contact, the bubbles that came since its last `thread.read`. Absent if there are none."""
     running: list[str] | None = None
-    """The calls that a final `~` stands for. Once this client has finished them all, it saves without the `~`."""
+    """The calls that were running, for which the checkpoint ends in `~`. A client can ignore both."""
 
 
 class Contacts(Sequenced):

@@ -33,11 +33,17 @@ class Hello(Shape):
     """The player's [language](languages.md), such as `zh-CN` or `ja`. Default: English."""
     paused: bool | None = None
     """As in `pause`. Left out on a reconnect, the client stays as it was."""
+    max_frame_bytes: Annotated[int, Field(ge=1024)] | None = None
+    """The most that this client can receive. [No frame is larger](protocol.md#small-buffers)."""
 
 
 class Request(Shape):
     id: Name
     """An id that is unique in the slot. It comes back in the `ok` or `error`."""
+    play: Name | None = None
+    """The [play](protocol.md#loads) in which it was made. After a load, it is refused as `abandoned`."""
+    saved_as: Annotated[list[Name], Field(max_length=64)] | None = None
+    """Its earlier ids, if it comes [from a save](protocol.md#checkpoints). It is skipped if the save holds it."""
 
 
 class Timed(Request):
@@ -52,12 +58,17 @@ def _addressees(frame: "Say | Event") -> list[str]:
     return [frame.to] if isinstance(frame.to, str) else list(dict.fromkeys(frame.to or ()))
 
 
+Attached = Attachment | Annotated[str, Field(min_length=1, max_length=1024)]
+
+
 class Say(Timed):
     """The player speaks. `ok {turn, checkpoint}` means that it is on disk."""
 
     type: Literal["say"] = "say"
     text: str
     contact: Name = DEFAULT_CONTACT
+    attachment: Attached | None = None
+    """Something that the player shows with these words. A string is short for `{asset}`."""
     to: Members | None = None
     """In a group, who answers, in order. Default: those named in the text, or else the bridge picks."""
     addressees = property(_addressees)
@@ -87,10 +98,12 @@ class Post(Timed):
     text: str = ""
     contact: Name = DEFAULT_CONTACT
     role: Literal["ai", "player", "notice"] = "ai"
-    attachment: Attachment | Annotated[str, Field(min_length=1, max_length=1024)] | None = None
+    attachment: Attached | None = None
     """A string is short for `{asset}`."""
     speaker: Name | None = None
     """In a group, the member who wrote it."""
+    generated: bool = False
+    """Says that a model wrote some of it, as when it comes from `generate`."""
     when: Condition | None = None
     """The post [waits](story.md#messages-that-wait) until this condition holds."""
 
@@ -168,6 +181,13 @@ class ThreadOpen(Request):
     """The player is looking at this thread, so a [local model](local-model.md) gets ready for it. Nothing is saved."""
 
     type: Literal["thread.open"] = "thread.open"
+    contact: Name
+
+
+class ThreadRead(Request):
+    """The player has seen this thread's finished bubbles. No load undoes it. Every client gets `checkpoint`."""
+
+    type: Literal["thread.read"] = "thread.read"
     contact: Name
 
 

@@ -122,6 +122,28 @@ class ReasoningPart(Shape):
     text: str
 
 
+class CardRow(Shape):
+    """One line of a card."""
+
+    text: str
+    label: str | None = None
+    """In a confirmation, the argument's name."""
+    done: bool | None = None
+    """Present if the line is a task."""
+
+
+class Card(Shape):
+    """What to draw in place of a chip. Every field is plain text."""
+
+    kind: str
+    """`confirm`, `item`, `document` or `tasks`. All can be drawn alike."""
+    header: str
+    title: str | None = None
+    count: str | None = None
+    """A short mark, such as `×2` or `1/3`."""
+    rows: list[CardRow]
+
+
 class CommandPart(Shape):
     """A call to a command, and its status."""
 
@@ -136,6 +158,11 @@ class CommandPart(Shape):
     """The result, up to 2 KiB for a chip and 16 KiB for a card."""
     repeat: bool | None = None
     """It did not run again. The other fields are those of the run in an earlier version of the reply."""
+    label: str | None = None
+    """The words of its chip, such as `Open Door · 1`."""
+    status_text: str | None = None
+    """Its status in the player's language."""
+    card: Card | None = None
 
 
 class Attachment(Shape):
@@ -150,7 +177,7 @@ class Attachment(Shape):
 
 
 class AttachmentPart(Attachment):
-    """An attachment of a `post`."""
+    """An attachment of a `post` or a `say`."""
 
     type: Literal["attachment"] = "attachment"
 
@@ -241,6 +268,12 @@ class Bubble(Shape):
     ending: TurnStatus | None = None
     """The `status` of the turn that made it."""
     error: Problem | None = None
+    remark: str | None = None
+    """A sentence for the player on a reply that did not end well, such as one that was stopped or that failed."""
+    generated: bool = False
+    """Whether a model wrote any of it. It is always sent."""
+    shortened: bool | None = None
+    """Its texts were cut to fit `hello.max_frame_bytes`."""
     branches: Branches | None = None
     parts: list[Part] | None = None
     """The bubble's parts, in order; absent when there is only prose. The `text` parts add up to `text`."""

@@ -5,13 +5,14 @@ from collections.abc import AsyncGenerator
 from bridge.config.model import ProviderConfig
 from bridge.providers.base import Provider
 from bridge.providers.types import Delta, End, Prompt
+from bridge.tablet.projection import BY_HAND
 
 
 class TypedReply(Provider):
     scripted = True
 
     def __init__(self, reply: str) -> None:
-        super().__init__("hand", ProviderConfig(model="typed by hand", command_format="tag"))
+        super().__init__(BY_HAND, ProviderConfig(model="typed by hand", command_format="tag"))
         self._reply = reply
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta | End, None]:

@@ -203,6 +203,7 @@ class Bridge:
         for frame in (requests.Say, requests.CommandResult, requests.StateSet, requests.Event):
             frame.model_rebuild()
             await asyncio.sleep(0)
+        await asyncio.to_thread(self.context.catalogues.language, "en")
         await self.slots.preload()
         logging.getLogger(__name__).info(PRELOADED)
 

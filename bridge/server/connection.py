@@ -17,7 +17,7 @@ from bridge.errors import BridgeError
 from bridge.hosting import starts_turn
 from bridge.hosting.players import player_of, prefix
 from bridge.protocol import PROTOCOL
-from bridge.protocol.codec import BadFrame, decode
+from bridge.protocol.codec import BadFrame, decode, is_msgpack
 from bridge.protocol.outgoing import Frame
 from bridge.protocol.requests import Hello
 from bridge.protocol.shapes import Shape
@@ -139,10 +139,11 @@ class Connection:
             await session.wait_for_hooks()
             session.end()
 
-    def _check_incoming(self, frame: Any) -> Any:
+    def _check_incoming(self, frame: Any, revealed: bool = False) -> Any:
         if self._context.recorder:
-            self._context.recorder.see(frame)
-        return self._context.hosting.admission.rules.check_incoming(frame) if self._context.hosting else frame
+            self._context.recorder.see(frame, revealed)
+        hosting = self._context.hosting
+        return hosting.admission.rules.check_incoming(frame, revealed) if hosting else frame
 
     def _decode(self, message: str | bytes) -> Shape:
         return decode(message, self._limits.frame_bytes, self._limits.nesting)
@@ -153,11 +154,12 @@ class Connection:
                 message = await self._socket.recv()
         except TimeoutError:
             raise BridgeError("hello_required", f"No hello came within {_HELLO_S} s.", retry=True) from None
-        self.outbox.binary = isinstance(message, bytes)
+        self.outbox.binary = is_msgpack(message)
         hello = self._decode(message)
         if not isinstance(hello, Hello):
             raise BadFrame("hello_required", "The first frame should be hello.", hello.model_dump())
         self.outbox.localiser.locale = hello.locale or "en"
+        self.outbox.max_frame_bytes = hello.max_frame_bytes
         if hello.protocol != PROTOCOL:
             raise BridgeError("bad_protocol", f"This bridge speaks protocol {PROTOCOL}, not {hello.protocol}.")
         return message, hello
@@ -192,7 +194,7 @@ class Connection:
         try:
             is_free = False
             try:
-                frame = self._check_incoming(frame)
+                frame = self._check_incoming(frame, session.is_for_revealed_contact(frame))
                 is_free = pacer is not None and session.changes_nothing(frame)
             finally:  # A refused frame is paced too, whatever it holds.
                 if pacer and not is_free:

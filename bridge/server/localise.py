@@ -1,4 +1,4 @@
-"""Readies a frame for a player: an error gets a sentence in their language, and chips and cards are filtered."""
+"""Readies a frame for a player: an error gets a sentence in their language, and calls are filtered and laid out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any
 from bridge.locales.catalogues import Catalogues
 from bridge.protocol.outgoing import Bubble, Frame, Problem
 from bridge.storage.entries import pick
+from bridge.tablet.cards import ready_to_draw
 
 # On a hosted bridge the key, the account, the network and the disk are the studio's, so a player cannot fix them.
 _STUDIO_FAULTS = frozenset(
@@ -45,13 +46,22 @@ class Localiser:
     def _bubble(self, bubble: Bubble) -> Bubble:
         if "parts" in bubble:
             bubble = bubble | {"parts": [self._part(part) for part in bubble["parts"]]}
-        return bubble | {"error": self._problem(bubble["error"])} if "error" in bubble else bubble
+        if "error" in bubble:
+            bubble = bubble | {"error": self._problem(bubble["error"])}
+        if (ending := bubble.get("ending", "done")) == "done":
+            return bubble
+        if bubble["status"] != "error":
+            return bubble | {"remark": self._words(f"ending.{ending}")}
+        return bubble | {"remark": self._sentence(bubble["error"]["code"] if "error" in bubble else "default")}
 
     def _part(self, part: Any) -> Any:
         if part["type"] != "command":
             return part
         written = pick(part, "args", "value", *(["name"] if part["status"] == "refused" else []))
-        return part | {key: self.mask_words(value) for key, value in written.items()}
+        return ready_to_draw(part | {key: self.mask_words(value) for key, value in written.items()}, self._words)
+
+    def _words(self, key: str) -> str:
+        return self.catalogues.language(self.locale).text(f"tablet.{key}")
 
     def _problem(self, problem: Problem) -> Problem:
         return problem | {"message": self._sentence(problem["code"])}

@@ -3,15 +3,19 @@
 import asyncio
 import contextlib
 from collections import deque
+from typing import Any
 
 from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 
+from bridge.errors import BridgeError
 from bridge.protocol.codec import encode
-from bridge.protocol.outgoing import Frame
+from bridge.protocol.outgoing import Error, Frame
+from bridge.server.frame_limit import within
 from bridge.server.localise import Localiser
 
 OVERFLOW = 1013
+_REFUSED = 1008
 
 _SOCKET_BYTES = 32 << 10
 """While the socket's buffer holds less than this, frames are written directly, without a writer task."""
@@ -23,6 +27,7 @@ _CLOSE_S = 2
 class Outbox:
     def __init__(self, socket: ServerConnection, most_bytes: int, localiser: Localiser) -> None:
         self.binary = False
+        self.max_frame_bytes: int | None = None
         self.localiser = localiser
         self._socket = socket
         self._most = most_bytes
@@ -40,13 +45,26 @@ class Outbox:
             return
         if frame["type"] != "bubble.delta":
             frame = self.localiser.localise(frame)
+        try:
+            frames = within(frame, self.max_frame_bytes, self._size) if self.max_frame_bytes else [frame]
+        except BridgeError as error:
+            self._put(Error(type="error", id=None, code=error.code, message=error.message, retry=False))
+            return self.close(_REFUSED, error.code)
+        for each in frames:
+            self._put(each)
+
+    def _size(self, value: Any) -> int:
+        return len(encode(value, self.binary))
+
+    def _put(self, frame: Frame) -> None:
         if self._writer is None and self._socket.transport.get_write_buffer_size() < _SOCKET_BYTES:
             # `broadcast` is the library's way to send without awaiting.
             broadcast([self._socket], encode(frame, self.binary), text=not self.binary)
             return
         if frame["type"] == "bubble.delta" and self._waiting:
             last, data = self._waiting[-1]
-            if last["type"] == "bubble.delta" and last["bubble_id"] == frame["bubble_id"] and len(data) < _SOCKET_BYTES:
+            has_room = len(data) + self._size(frame) < min(_SOCKET_BYTES, self.max_frame_bytes or _SOCKET_BYTES)
+            if last["type"] == "bubble.delta" and last["bubble_id"] == frame["bubble_id"] and has_room:
                 self._count(*self._waiting.pop(), -1)
                 frame = frame | {"text": last["text"] + frame["text"]}
         self._waiting.append((frame, encode(frame, self.binary)))

@@ -30,6 +30,9 @@ class Client:
     peer: Peer | None = None
     commands: Registry = field(default_factory=Registry)
     locale: str | None = None
+    max_frame_bytes: int | None = None
+    failed_load: tuple[str, str] = ("", "")
+    """The id of its last load that failed, and the play that went on. Its requests may name the one for the other."""
     paused: bool = False
     holds_facts: bool = False
     """Whether it has been told that nobody needs the facts which it keeps changing."""

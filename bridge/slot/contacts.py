@@ -1,6 +1,6 @@
 """The characters of a slot: those of the config, with the changes that `contact.set` has made."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -77,8 +77,18 @@ class Contacts:
                     "Register fewer, or give each contact a `commands` list.",
                 )
 
-    def listed(self) -> list[outgoing.Contact]:
-        return [_listed(self[contact]) for contact in self.ids]
+    def lists_default(self) -> bool:
+        """A game that has contacts of its own, and has not described `default`, does not mean to have it."""
+        own = self.config.contacts
+        # A top-level persona that no other contact falls back on can only be meant for it.
+        is_its_own = all(each.system_prompt or each.members for each in own.values())
+        has_persona = is_its_own and "system_prompt" in self.config.model_fields_set
+        return has_persona or not own or any(DEFAULT_CONTACT in each for each in (own, *self._layers))
+
+    def listed(self, threads: Container[str] = (DEFAULT_CONTACT,)) -> list[outgoing.Contact]:
+        """`threads` names the contacts that have bubbles."""
+        with_default = DEFAULT_CONTACT in threads or self.lists_default()
+        return [_listed(self[contact]) for contact in self.ids if with_default or contact != DEFAULT_CONTACT]
 
 
 def _listed(character: Character) -> outgoing.Contact:

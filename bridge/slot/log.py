@@ -9,11 +9,11 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator, Coroutine, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 from bridge.errors import BridgeError
-from bridge.protocol import IN_FLIGHT
-from bridge.protocol.outgoing import Checkpoint, Providers, Sequenced, Snapshot
+from bridge.protocol import DEFAULT_CONTACT, IN_FLIGHT
+from bridge.protocol.outgoing import Checkpoint, Providers, Sequenced, Snapshot, TurnEnd, TurnStart
 from bridge.slot import frames
 from bridge.slot.contacts import Contacts
 from bridge.slot.feed import Feed
@@ -28,6 +28,7 @@ from bridge.tablet.screen import Screen
 
 logger = logging.getLogger(__name__)
 
+F = TypeVar("F", Snapshot, Checkpoint, TurnStart, TurnEnd)
 Reason = Literal["hello", "load", "branch", "recovered"]
 
 SAVE_WORDS_S = 1.0
@@ -160,7 +161,7 @@ class SlotLog:
 
     def commit(self, *changes: AnyEntry) -> list[InTree]:
         """Appends entries and tells the clients. A `turn` or an `end` must come last."""
-        entries = []
+        entries, had_default = [], DEFAULT_CONTACT in self.state.threads
         for fields in changes:
             timed = fields["kind"] in _TIMED and self.state.game_time is not None
             entries.append(self.journal.add({"game_time": self.state.game_time, **fields} if timed else fields))
@@ -169,6 +170,9 @@ class SlotLog:
         if self._recording is not None:
             self._recording += entries
         if self._live:
+            joined = not had_default and DEFAULT_CONTACT in self.state.threads and not self.contacts.lists_default()
+            if joined or any(entry["kind"] == "contact" or "listings" in entry for entry in entries):
+                self.announce_contacts()
             self._announce(entries[-1], updates)
         self._listener.committed(entries, live=self._live)
         return entries
@@ -241,24 +245,30 @@ class SlotLog:
             checkpoint=to_save["checkpoint"],
             bubbles=self.screen.render(),
             turns=[] if self.has_cut_turns else frames.open_turns(self.state),
-            contacts=self.contacts.listed(),
+            contacts=self.contacts.listed(self.state.threads),
             reason=reason,
+            play=self.journal.ledger.play,
         )
-        return snapshot | {"running": to_save["running"]} if "running" in to_save else snapshot
+        return self._with_unread(snapshot | {"running": to_save["running"]} if "running" in to_save else snapshot)
 
     def announce_checkpoint(self) -> None:
-        self.feed.emit(self._checkpoint_frame())
+        self.feed.emit(self._with_unread(self._checkpoint_frame()))
 
     def announce_providers(self) -> None:
         self.feed.emit(Providers(type="providers", provider=self.provider, providers=self.runtime.providers.infos()))
 
     def announce_contacts(self) -> None:
-        self.feed.emit({"type": "contacts", "contacts": self.contacts.listed()})
+        self.feed.emit({"type": "contacts", "contacts": self.contacts.listed(self.state.threads)})
 
     def _checkpoint_frame(self) -> Checkpoint:
         if running := [call for call, found in self.state.calls.items() if found["stage"] in RAN]:
             return Checkpoint(type="checkpoint", checkpoint=self.journal.head + IN_FLIGHT, running=running)
         return Checkpoint(type="checkpoint", checkpoint=self.journal.head)
+
+    def _with_unread(self, frame: F) -> F:
+        if unread := self.screen.unread(self.journal.ledger.read):
+            frame["unread"] = {contact: len(times) for contact, times in unread.items()}
+        return frame
 
     def _end_cut_turns(self, outcomes: Mapping[str, Verdict], words: Iterable[Text] = ()) -> None:
         self.has_cut_turns = self._live = False
@@ -274,12 +284,12 @@ class SlotLog:
 
     def _announce(self, last: InTree, updates: list[Sequenced]) -> None:
         if last["kind"] == "turn" and last["group"] == turn_of(last["group"]):
-            updates.insert(0, frames.turn_start(last, self.checkpoint))
+            updates.insert(0, self._with_unread(frames.turn_start(last, self.checkpoint)))
         elif last["kind"] == "end":
-            updates.append(frames.turn_end(last, self.checkpoint))
+            updates.append(self._with_unread(frames.turn_end(last, self.checkpoint)))
             self.journal.when_safe(partial(self._forget_announced, turn_of(last["group"])))
         else:
-            updates.append(self._checkpoint_frame())
+            updates.append(self._with_unread(self._checkpoint_frame()))
             item = last["item"] if last["kind"] == "queued" else last
             if "request" in item and item["kind"] in ("say", "event"):
                 self.journal.when_safe(partial(self._announced.__setitem__, item["group"], item))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from bridge.errors import BridgeError
-from bridge.protocol import IN_FLIGHT
+from bridge.protocol import FINISHED, IN_FLIGHT
 from bridge.storage import queries
 from bridge.storage.entries import ROOT, group_of
 from bridge.storage.index import Index
@@ -32,7 +32,7 @@ class View:
 
 def resolve(index: Index, checkpoint: str) -> str:
     """Returns the id of the entry that a checkpoint names."""
-    place = index.place(checkpoint.removesuffix(IN_FLIGHT))
+    place = index.place(checkpoint.partition(FINISHED)[0].removesuffix(IN_FLIGHT))
     if place is None:
         raise BridgeError(
             "unknown_checkpoint",
@@ -52,10 +52,11 @@ def read_view(index: Index, checkpoint: str, cap: int) -> View:
     head = resolve(index, checkpoint)
     view = view_along(index, head, path := index.path(head), cap)
     view.words = list(queries.following_words(index, path, view.state))
-    if not checkpoint.endswith(IN_FLIGHT):
-        for call, open_call in view.state.calls.items():
-            found = queries.outcome(index, call)
-            # A pack had done all its work in the world if this is the checkpoint of its last call to the game.
-            if found and (open_call["stage"] == "game" or found.get("last_call") in view.state.calls):
-                view.outcomes[call] = found
+    named, *listed = checkpoint.split(FINISHED)
+    finished = view.state.calls.keys() & listed if listed or named.endswith(IN_FLIGHT) else view.state.calls.keys()
+    for call in view.state.calls if finished else ():
+        # A pack had done all its work in the world once the game had finished its last call.
+        found = queries.outcome(index, call)
+        if found and (call if view.state.calls[call]["stage"] == "game" else found.get("last_call")) in finished:
+            view.outcomes[call] = found
     return view

@@ -24,7 +24,7 @@ from bridge.storage.paths import Path, Rewind, Stretches, is_talk, taken_back_by
 from bridge.storage.schema import Entry, Head, Node
 from bridge.storage.terms import searchable
 
-LAYOUT = 11
+LAYOUT = 12
 """Raise this when the tables or `State` change: older caches are then rebuilt."""
 
 _TABLES = f"""
@@ -218,9 +218,9 @@ class Index:
 
     def _remember(self, entry: Entry, pos: int, chain: int) -> None:
         match entry["kind"]:
-            case "say" | "event" | "end" if not entry.get("once"):
+            case "event" | "end" if not entry.get("once"):
                 text = entry["text"]
-            case "post":
+            case "say" | "post":
                 text = passages.post_text(entry)
             case "result" | "did":
                 rows = self.db.execute("SELECT body FROM entries WHERE call = ? AND kind = 'call'", (entry["call"],))

@@ -112,8 +112,9 @@ class Journal:
         self._head_parent = entry["parent"]
         return entry
 
-    def move(self, to: str, its_parent: str, reason: Literal["load", "branch"]) -> None:
-        self.record(Head(kind="head", to=to, reason=reason))
+    def move(self, to: str, its_parent: str, reason: Literal["load", "branch"], request: str | None = None) -> None:
+        head = Head(kind="head", to=to, reason=reason)
+        self.record(head | {"request": request} if request else head)
         self._head_parent = its_parent
 
     def record(self, fields: AnyEntry) -> Entry:
@@ -200,10 +201,10 @@ class Journal:
         await self._run(self._indexed.reread)
         await self._adopt()
 
-    async def erase(self) -> None:
+    async def erase(self, request: str) -> None:
         await self._run(self._indexed.erase)
         await self._adopt()
-        self._deferred = [_line({"kind": "head", "to": ROOT, "reason": "load"})]
+        self._deferred = [_line({"kind": "head", "to": ROOT, "reason": "load", "request": request})]
         self.ledger.apply(self._deferred[0][0])
 
     async def close(self) -> None:

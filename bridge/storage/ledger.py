@@ -7,6 +7,7 @@ from typing import cast
 from bridge.storage.entries import ROOT, pick
 from bridge.storage.schema import Entry, Stage
 
+FIRST_PLAY = "first"
 _MOST_UNANSWERED = 256
 
 
@@ -15,6 +16,10 @@ class Ledger:
     head: str = ROOT
     load: str = ""
     """The id of the last load."""
+    play: str = FIRST_PLAY
+    """The id of the request for the last load, or else of that load."""
+    read: dict[str, str] = field(default_factory=dict)
+    """By contact, the time of the newest bubble that the player has read."""
     provider: str | None = None
     on_switch: str | None = None
     has_game: bool = False
@@ -32,7 +37,9 @@ class Ledger:
         if entry["kind"] == "head":
             self.head = entry["to"]
             if entry["reason"] == "load":
-                self.load, self.unanswered = entry["id"], {}
+                self.load, self.play, self.unanswered = entry["id"], entry.get("request", entry["id"]), {}
+        elif entry["kind"] == "read":
+            self.read[entry["contact"]] = entry["through"]
         elif entry["kind"] == "game":
             self.has_game = True
         elif entry["kind"] == "provider":

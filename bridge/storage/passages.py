@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from bridge.storage.schema import Call, Did, Post, Result
+from bridge.storage.schema import Call, Did, Post, Result, Say
 from bridge.storage.terms import terms_of
 
 VECTORS = "vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
@@ -57,7 +57,7 @@ class Passage(NamedTuple):
 COLUMNS = "id, pos, chain, contact, grp, kind, role, at, game_time, text, terms, speaker"
 
 
-def post_text(post: Post) -> str:
+def post_text(post: Post | Say) -> str:
     attached = post.get("attachment")
     if attached is None:
         return post["text"]
@@ -72,13 +72,13 @@ def cards_of(contact: str) -> str:
 def card_text(result: Result | Did, call: Call | None) -> str:
     shown = result["kind"] == "result" and call and call.get("show", "chip") not in ("chip", "hidden")
     value = result.get("value")
-    return "\n".join(_strings(value)) if shown and len(orjson.dumps(value)) <= CARD_BYTES else ""
+    return "\n".join(strings_in(value)) if shown and len(orjson.dumps(value)) <= CARD_BYTES else ""
 
 
-def _strings(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from strings_in(item)
     elif isinstance(value, str):
         yield value
 

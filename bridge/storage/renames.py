@@ -9,7 +9,7 @@ from bridge.errors import BridgeError
 from bridge.storage.kinds import Renames, kind_of
 
 _NAMES_A_CONTACT = {"contact", "owner", "speaker", "to", "members"}
-_HOLDS_MORE = {"item", "changes", "contact_facts", "scheduled"}
+_HOLDS_MORE = {"item", "changes", "contact_facts", "listings", "scheduled"}
 """No other field is searched, because the game's own data may have keys of any name."""
 
 

@@ -67,6 +67,12 @@ class Grouped(Node):
     speaker: NotRequired[str]
 
 
+class Asset(TypedDict):
+    asset: str
+    kind: NotRequired[str]
+    caption: NotRequired[str]
+
+
 class Runs(TypedDict):
     name: str
     args: Values
@@ -86,6 +92,7 @@ class Say(Grouped):
     runs: NotRequired[Runs]
     retries: NotRequired[str]
     replaces: NotRequired[str]
+    attachment: NotRequired[Asset]
     to: NotRequired[list[str]]
 
 
@@ -101,12 +108,6 @@ class Event(Grouped):
     imported: NotRequired[bool]
 
 
-class Asset(TypedDict):
-    asset: str
-    kind: NotRequired[str]
-    caption: NotRequired[str]
-
-
 @final
 class Post(Grouped):
     """A written line."""
@@ -115,6 +116,7 @@ class Post(Grouped):
     role: Literal["ai", "player", "notice"]
     text: str
     attachment: NotRequired[Asset]
+    generated: NotRequired[bool]
     imported: NotRequired[bool]
 
 
@@ -207,6 +209,11 @@ class Waiting(TypedDict):
     item: Annotated[Event | Post, Field(discriminator="kind")]
 
 
+class Listing(TypedDict):
+    contact: str
+    visible: bool
+
+
 class Verdict(TypedDict):
     """How a call ended."""
 
@@ -220,6 +227,7 @@ class Verdict(TypedDict):
     facts: NotRequired[Values]
     hidden_facts: NotRequired[Values]
     contact_facts: NotRequired[list[ContactFacts]]
+    listings: NotRequired[list[Listing]]
     scheduled: NotRequired[list[Waiting]]
     unscheduled: NotRequired[list[str]]
     last_call: NotRequired[str]
@@ -403,11 +411,12 @@ class Fork(Node):
 
 @final
 class Head(Record):
-    """The head moves to the entry `to`, or to the root if that is empty."""
+    """The head moves to the entry `to`, or to the root if that is empty. A load names the `request` for it."""
 
     kind: Literal["head"]
     to: str
     reason: Literal["load", "branch"]
+    request: NotRequired[str]
 
 
 @final
@@ -459,6 +468,15 @@ class Game(Record):
 
 
 @final
+class Read(Record):
+    """The player has read a thread's bubbles, up to those that were made at the time `through`."""
+
+    kind: Literal["read"]
+    contact: str
+    through: str
+
+
+@final
 class Answered(Record):
     """Holds the `ack` of a request that wrote nothing else. `also` has the ids of others that got the same answer."""
 
@@ -468,5 +486,5 @@ class Answered(Record):
 
 InThread = Say | Event | Post | Turn | Text | Retract | Call | Stage | Result | Did | Step | End
 InTree = InThread | Queued | Facts | Contact | Trim | Switch | Fork
-Entry = InTree | Head | Provider | Outcome | Report | Save | Game | Answered
+Entry = InTree | Head | Provider | Outcome | Report | Save | Game | Read | Answered
 """One line of a log. It is never changed once it is written."""

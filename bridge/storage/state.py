@@ -26,7 +26,7 @@ T = TypeVar("T")
 EVERYONE = ""
 RAN: tuple[CallStage, ...] = ("game", "pack")
 """The stages of a call that has been sent to the game or started in a pack."""
-WRITES = ("state", "facts", "hidden_facts", "contact_facts", "scheduled", "unscheduled")
+WRITES = ("state", "facts", "hidden_facts", "contact_facts", "listings", "scheduled", "unscheduled")
 """The fields in which a result holds what a pack changed."""
 MODEL_FIELDS = ("status", "value", "error", "memory_text", "no_memory")
 """The fields of a result that a model may be told."""
@@ -227,6 +227,9 @@ class State:
             self._merge(EVERYONE, entry["hidden_facts"], hidden=True)
         for facts in entry.get("contact_facts", ()):
             self._merge(facts["contact"], facts["values"], facts["hidden"])
+        for listing in entry.get("listings", ()):
+            contact = listing["contact"]
+            self.contacts[contact] = self.contacts.get(contact, Persona()) | {"visible": listing["visible"]}
 
     def _merge(self, scope: str, values: Mapping[str, Any], hidden: bool) -> None:
         self.facts[scope] = merged(self.facts.get(scope, {}), values)

@@ -15,6 +15,8 @@ from bridge.storage.state import RAN, Family
 
 Branches = Mapping[str, outgoing.Branches]
 
+BY_HAND = "hand"
+"""The provider of a reply that a designer has typed."""
 OPENS_BUBBLE = frozenset({"say", "post", "turn", "text", "call", "end"})
 """More kinds than `turn` can open a reply's bubble, so that the reply survives damage to that one line."""
 
@@ -38,8 +40,12 @@ class BubbleBuilder:
     def __init__(self, first: InThread) -> None:
         self.id = bubble_of(first["kind"], first["group"])
         self.contact = first["contact"]
-        role = "player" if first["kind"] == "say" else first["role"] if first["kind"] == "post" else "ai"
-        self._head = Bubble(id=self.id, contact=self.contact, role=role, at=first["at"], status="streaming", text="")
+        self.role: Literal["player", "ai", "notice"] = (
+            "player" if first["kind"] == "say" else first["role"] if first["kind"] == "post" else "ai"
+        )
+        self.at = first["at"]
+        self._head = Bubble(id=self.id, contact=self.contact, role=self.role, at=self.at, status="streaming", text="")
+        self._generated = first["kind"] not in ("say", "post") or bool(first.get("generated"))
         if "game_time" in first:
             self._head["game_time"] = first["game_time"]
         if "speaker" in first:
@@ -61,6 +67,10 @@ class BubbleBuilder:
     @property
     def text(self) -> str:
         return "".join(part["text"] for part in self._parts if part["type"] == "text") + "".join(self.tail)
+
+    @property
+    def is_news(self) -> bool:
+        return self._head["status"] != "streaming" and bool(self._parts or "error" in self._head)
 
     def stream(self, text: str, styles: tuple[str, ...] = ()) -> None:
         if styles:
@@ -85,7 +95,7 @@ class BubbleBuilder:
             case "say" | "post":
                 self._head["status"] = "done"
                 self._parts.append(TextPart(type="text", text=entry["text"]))
-                if entry["kind"] == "post" and "attachment" in entry:
+                if "attachment" in entry:
                     self._parts.append({**entry["attachment"], "type": "attachment"})
             case "turn":
                 self._head |= {"provider": entry["provider"], "model": entry["model"]}
@@ -139,7 +149,9 @@ class BubbleBuilder:
                 _append_words(parts, part)
             elif part["type"] != "command" or self._is_shown(part):
                 parts.append(part.copy())
-        bubble = self._head | {"text": self.text}
+        has_content = bool(parts) or self._head["status"] == "streaming"
+        generated = self._generated and has_content and self._head.get("provider") != BY_HAND
+        bubble = self._head | {"text": self.text, "generated": generated}
         if any(part["type"] != "text" or "spans" in part for part in parts):
             bubble["parts"] = parts
         if self.id in branches:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bridge.protocol.outgoing import Bubble, BubbleUpdate, Sequenced
 from bridge.storage.entries import bubble_of
@@ -24,6 +24,17 @@ class Screen:
 
     def render(self) -> list[Bubble]:
         return [bubble.render(self.branches) for bubble in self.bubbles.values()]
+
+    def unread(self, read: Mapping[str, str]) -> dict[str, list[str]]:
+        """Returns, by contact, the times of the finished bubbles since its time in `read` and the player's own last."""
+        found: dict[str, list[str]] = {}
+        for contact, thread in self._threads.items():
+            for bubble in map(self.bubbles.__getitem__, reversed(thread)):
+                if bubble.role == "player" or bubble.at <= read.get(contact, ""):
+                    break
+                if bubble.is_news:
+                    found.setdefault(contact, []).append(bubble.at)
+        return found
 
     def apply(self, entries: Iterable[Entry]) -> list[Sequenced]:
         frames: list[Sequenced] = []

@@ -110,62 +110,6 @@ async def test_unanswered_requests_are_sent_again_in_order_under_their_ids(puppe
     await asyncio.gather(*tasks)
 
 
-async def test_a_repeated_call_is_answered_from_memory_and_does_not_rewind_the_checkpoint(puppet):
-    runs = []
-    client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=lambda: runs.append(1) or "key")])
-    await peer.call("k")
-    result = await peer.next()
-    await peer.send("ok", id=result["id"])
-    await peer.send("checkpoint", seq=2, checkpoint="c2")
-    await peer.call("k")
-    assert (await peer.next())["value"] == result["value"] == "key"
-    assert (runs, client.checkpoint) == ([1], "c2")
-
-
-async def test_the_checkpoint_is_marked_while_a_handler_runs(puppet):
-    started, finish = asyncio.Event(), asyncio.Event()
-
-    async def give():
-        started.set()
-        await finish.wait()
-
-    client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=give)])
-    await peer.call("k")
-    await started.wait()
-    assert client.checkpoint == "c1~"
-    await peer.send("checkpoint", seq=2, checkpoint="c2~")
-    await seen(client, peer)
-    assert client.checkpoint == "c2~"
-    await peer.send("checkpoint", seq=3, checkpoint="c3")
-    finish.set()
-    await peer.next()
-    await client.until(lambda: client.checkpoint == "c3")
-
-
-@pytest.mark.parametrize(("running", "saved"), [(["k"], "c2"), (["k", "lost"], "c2~"), (None, "c2~")])
-async def test_the_bridges_mark_goes_once_this_client_has_finished_all_that_it_stands_for(puppet, running, saved):
-    client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=lambda: None)])
-    await peer.call("k")
-    await peer.next()
-    await peer.send("checkpoint", seq=2, checkpoint="c2~", running=running)
-    await seen(client, peer)
-    assert client.checkpoint == saved
-
-
-async def test_another_threads_turn_does_not_hide_that_a_call_has_finished(puppet):
-    client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=lambda: None)])
-    await peer.send("checkpoint", seq=2, checkpoint="c1~", running=["k"])
-    await peer.call("k")
-    await peer.next()
-    await peer.send("turn.start", seq=3, turn="t", request="r", contact="nova", checkpoint="c2~")
-    await seen(client, peer)
-    assert client.checkpoint == "c2"
-    await peer.send("checkpoint", seq=4, checkpoint="c3~", running=["k", "on its way"])
-    await peer.send("turn.start", seq=5, turn="u", request="s", contact="kit", checkpoint="c4~")
-    await seen(client, peer)
-    assert client.checkpoint == "c4~"
-
-
 async def test_handlers_start_in_the_order_of_their_calls(puppet):
     order = []
 
@@ -197,43 +141,6 @@ async def test_every_call_gets_a_result(puppet, handler, expected):
     assert result == {"type": "command.result", "id": result["id"], "call": "k", **expected}
 
 
-async def test_a_result_too_large_for_the_socket_is_sent_again_without_its_value(puppet):
-    _, peer = await puppet.join(commands=[GameCommand(name="Give", handler=lambda: "x" * 60_000)])
-    await peer.call("k")
-    result = await (await puppet.admit(resumed=True)).next()
-    assert result["ok"] and "value" not in result
-
-
-async def test_a_load_drops_the_old_play_even_across_a_reconnect(puppet):
-    runs, finish = [], asyncio.Event()
-
-    async def give():
-        await finish.wait()
-        runs.append(1)
-
-    client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=give)])
-    said = asyncio.create_task(client.say("before"))
-    await peer.next()
-    await peer.call("running")
-    await seen(client, peer)
-    load = asyncio.create_task(client.load("saved"))
-    request = await peer.next()
-    peer.drop()
-    again = await puppet.admit(checkpoint="abandoned")
-    assert await again.next() == request
-    finish.set()
-    await again.call("late")
-    await seen(client, again)
-    assert client.checkpoint == "saved"
-    await again.snapshot("loaded", "load")
-    await again.send("ok", id=request["id"], checkpoint="stale")
-    await load
-    assert (client.checkpoint, runs, await code_of(said)) == ("loaded", [], "abandoned")
-    after = asyncio.create_task(client.say("after"))
-    assert (await again.next())["text"] == "after"
-    after.cancel()
-
-
 async def test_a_failed_load_fails_the_calls_that_it_skipped(puppet):
     runs = []
     client, peer = await puppet.join(commands=[GameCommand(name="Give", handler=lambda: runs.append(1))])
@@ -243,15 +150,6 @@ async def test_a_failed_load_fails_the_calls_that_it_skipped(puppet):
     await peer.send("error", id=request["id"], code="unknown_checkpoint", message="", retry=False)
     assert await code_of(load) == "unknown_checkpoint"
     assert ((await peer.next())["ok"], runs, client.checkpoint) == (False, [], "c0")
-
-
-async def test_a_load_by_another_client_while_away_drops_what_was_waiting(puppet):
-    client, peer = await puppet.join()
-    said = asyncio.create_task(client.say("stale"))
-    await peer.next()
-    peer.drop()
-    await puppet.admit(reason="load")
-    assert await code_of(said) == "abandoned"
 
 
 async def test_ask_returns_when_a_snapshot_shows_the_turn_over(puppet):

@@ -64,7 +64,7 @@ class Listener:
             elif entry["kind"] == "say" or entry["kind"] == "end" or entry["kind"] == "post":
                 if entry["text"]:
                     yield f"{self._who(entry)} said: {notes.quote(entry['text'])}"
-                if entry["kind"] == "post" and "attachment" in entry:
+                if entry["kind"] != "end" and "attachment" in entry:
                     yield notes.attachment(self._who(entry), entry["attachment"])
 
     def _is_own(self, exchange: Exchange) -> bool:

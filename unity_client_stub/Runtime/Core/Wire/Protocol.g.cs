@@ -242,6 +242,64 @@ namespace TabletBridge
         }
     }
 
+    /// <summary>One line of a card.</summary>
+    public sealed class CardRow : Shape
+    {
+        public string Text;
+        /// <summary>In a confirmation, the argument's name.</summary>
+        public string Label;
+        /// <summary>Present if the line is a task.</summary>
+        public bool? Done;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Text = (string)json["text"];
+            Label = (string)json["label"];
+            Done = (bool?)json["done"];
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "text", Text);
+            Json.Put(json, "label", Label);
+            Json.Put(json, "done", Done);
+        }
+    }
+
+    /// <summary>What to draw in place of a chip. Every field is plain text.</summary>
+    public sealed class Card : Shape
+    {
+        /// <summary>`confirm`, `item`, `document` or `tasks`. All can be drawn alike.</summary>
+        public string Kind;
+        public string Header;
+        public string Title;
+        /// <summary>A short mark, such as `×2` or `1/3`.</summary>
+        public string Count;
+        public List<CardRow> Rows;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Kind = (string)json["kind"];
+            Header = (string)json["header"];
+            Title = (string)json["title"];
+            Count = (string)json["count"];
+            Rows = Json.List(json["rows"], item => Read(item, new CardRow()));
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "kind", Kind);
+            Json.Put(json, "header", Header);
+            Json.Put(json, "title", Title);
+            Json.Put(json, "count", Count);
+            Json.Put(json, "rows", Json.Array(Rows, item => item?.ToJson()));
+        }
+    }
+
     /// <summary>A call to a command, and its status.</summary>
     public sealed class CommandPart : Part
     {
@@ -256,6 +314,11 @@ namespace TabletBridge
         public JToken Value;
         /// <summary>It did not run again. The other fields are those of the run in an earlier version of the reply.</summary>
         public bool? Repeat;
+        /// <summary>The words of its chip, such as `Open Door · 1`.</summary>
+        public string Label;
+        /// <summary>Its status in the player's language.</summary>
+        public string StatusText;
+        public Card Card;
 
         internal override void Fill(JObject json)
         {
@@ -267,6 +330,9 @@ namespace TabletBridge
             Show = (string)json["show"];
             Value = Json.OrNull(json["value"]);
             Repeat = (bool?)json["repeat"];
+            Label = (string)json["label"];
+            StatusText = (string)json["status_text"];
+            Card = Read(json["card"], new Card());
         }
 
         internal override void Write(JObject json)
@@ -279,6 +345,9 @@ namespace TabletBridge
             Json.Put(json, "show", Show);
             Json.Put(json, "value", Value);
             Json.Put(json, "repeat", Repeat);
+            Json.Put(json, "label", Label);
+            Json.Put(json, "status_text", StatusText);
+            Json.Put(json, "card", Card?.ToJson());
         }
     }
 
@@ -309,7 +378,7 @@ namespace TabletBridge
         }
     }
 
-    /// <summary>An attachment of a `post`.</summary>
+    /// <summary>An attachment of a `post` or a `say`.</summary>
     public sealed class AttachmentPart : Part
     {
         /// <summary>The game's id for it.</summary>
@@ -491,6 +560,12 @@ namespace TabletBridge
         /// <summary>The `status` of the turn that made it.</summary>
         public TurnStatus? Ending;
         public Problem Error;
+        /// <summary>A sentence for the player on a reply that did not end well, such as one that was stopped or that failed.</summary>
+        public string Remark;
+        /// <summary>Whether a model wrote any of it. It is always sent.</summary>
+        public bool Generated;
+        /// <summary>Its texts were cut to fit `hello.max_frame_bytes`.</summary>
+        public bool? Shortened;
         public Branches Branches;
         /// <summary>The bubble's parts, in order; absent when there is only prose. The `text` parts add up to `text`.</summary>
         public List<Part> Parts;
@@ -511,6 +586,9 @@ namespace TabletBridge
             Ms = (int?)json["ms"];
             Ending = (TurnStatus?)Json.Word(json["ending"], Words.TurnStatus);
             Error = Read(json["error"], new Problem());
+            Remark = (string)json["remark"];
+            Generated = (bool?)json["generated"] ?? Generated;
+            Shortened = (bool?)json["shortened"];
             Branches = Read(json["branches"], new Branches());
             Parts = Json.List(json["parts"], item => Part.Read(item));
         }
@@ -531,6 +609,9 @@ namespace TabletBridge
             Json.Put(json, "ms", Ms);
             Json.Put(json, "ending", Json.Word((int?)Ending, Words.TurnStatus));
             Json.Put(json, "error", Error?.ToJson());
+            Json.Put(json, "remark", Remark);
+            Json.Put(json, "generated", Generated);
+            Json.Put(json, "shortened", Shortened);
             Json.Put(json, "branches", Branches?.ToJson());
             Json.Put(json, "parts", Json.Array(Parts, item => item?.ToJson()));
         }
@@ -763,17 +844,25 @@ namespace TabletBridge.Frames
     {
         /// <summary>An id that is unique in the slot. It comes back in the `ok` or `error`.</summary>
         public string Id;
+        /// <summary>The [play](protocol.md#loads) in which it was made. After a load, it is refused as `abandoned`.</summary>
+        public string Play;
+        /// <summary>Its earlier ids, if it comes [from a save](protocol.md#checkpoints). It is skipped if the save holds it.</summary>
+        public List<string> SavedAs;
 
         internal override void Fill(JObject json)
         {
             base.Fill(json);
             Id = (string)json["id"];
+            Play = (string)json["play"];
+            SavedAs = Json.List(json["saved_as"], item => (string)item);
         }
 
         internal override void Write(JObject json)
         {
             base.Write(json);
             Json.Put(json, "id", Id);
+            Json.Put(json, "play", Play);
+            Json.Put(json, "saved_as", Json.Array(SavedAs, item => item));
         }
     }
 
@@ -832,6 +921,8 @@ namespace TabletBridge.Frames
         public string Locale;
         /// <summary>As in `pause`. Left out on a reconnect, the client stays as it was.</summary>
         public bool? Paused;
+        /// <summary>The most that this client can receive. [No frame is larger](protocol.md#small-buffers).</summary>
+        public int? MaxFrameBytes;
 
         internal override void Fill(JObject json)
         {
@@ -845,6 +936,7 @@ namespace TabletBridge.Frames
             Checkpoint = (string)json["checkpoint"];
             Locale = (string)json["locale"];
             Paused = (bool?)json["paused"];
+            MaxFrameBytes = (int?)json["max_frame_bytes"];
         }
 
         internal override void Write(JObject json)
@@ -859,6 +951,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "checkpoint", Checkpoint);
             Json.Put(json, "locale", Locale);
             Json.Put(json, "paused", Paused);
+            Json.Put(json, "max_frame_bytes", MaxFrameBytes);
         }
     }
 
@@ -868,6 +961,8 @@ namespace TabletBridge.Frames
         public override string Type => "say";
         public string Text;
         public string Contact = "default";
+        /// <summary>Something that the player shows with these words. A string is short for `{asset}`.</summary>
+        public JToken Attachment;
         /// <summary>In a group, who answers, in order. Default: those named in the text, or else the bridge picks.</summary>
         public JToken To;
 
@@ -876,6 +971,7 @@ namespace TabletBridge.Frames
             base.Fill(json);
             Text = (string)json["text"];
             Contact = (string)json["contact"] ?? Contact;
+            Attachment = Json.OrNull(json["attachment"]);
             To = Json.OrNull(json["to"]);
         }
 
@@ -884,6 +980,7 @@ namespace TabletBridge.Frames
             base.Write(json);
             Json.Put(json, "text", Text);
             Json.Put(json, "contact", Contact);
+            Json.Put(json, "attachment", Attachment);
             Json.Put(json, "to", To);
         }
     }
@@ -937,6 +1034,8 @@ namespace TabletBridge.Frames
         public JToken Attachment;
         /// <summary>In a group, the member who wrote it.</summary>
         public string Speaker;
+        /// <summary>Says that a model wrote some of it, as when it comes from `generate`.</summary>
+        public bool Generated;
         /// <summary>The post [waits](story.md#messages-that-wait) until this condition holds.</summary>
         public JToken When;
 
@@ -948,6 +1047,7 @@ namespace TabletBridge.Frames
             Role = (BubbleRole?)Json.Word(json["role"], Words.BubbleRole) ?? Role;
             Attachment = Json.OrNull(json["attachment"]);
             Speaker = (string)json["speaker"];
+            Generated = (bool?)json["generated"] ?? Generated;
             When = Json.OrNull(json["when"]);
         }
 
@@ -959,6 +1059,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "role", Json.Word((int?)Role, Words.BubbleRole));
             Json.Put(json, "attachment", Attachment);
             Json.Put(json, "speaker", Speaker);
+            Json.Put(json, "generated", Generated);
             Json.Put(json, "when", When);
         }
     }
@@ -1134,6 +1235,25 @@ namespace TabletBridge.Frames
     public sealed class ThreadOpen : Request
     {
         public override string Type => "thread.open";
+        public string Contact;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Contact = (string)json["contact"];
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "contact", Contact);
+        }
+    }
+
+    /// <summary>The player has seen this thread's finished bubbles. No load undoes it. Every client gets `checkpoint`.</summary>
+    public sealed class ThreadRead : Request
+    {
+        public override string Type => "thread.read";
         public string Contact;
 
         internal override void Fill(JObject json)
@@ -1635,6 +1755,8 @@ namespace TabletBridge.Frames
         public List<ProviderInfo> Providers;
         public List<Contact> Contacts;
         public int BubbleCap;
+        /// <summary>The most that the bridge takes in one frame. Fail a larger request yourself.</summary>
+        public int? MaxFrameBytes;
         /// <summary>Always true: each contact has its own queue, so several turns may run at once.</summary>
         public bool? Parallel;
         /// <summary>On a hosted bridge, the player who owns this slot.</summary>
@@ -1659,6 +1781,7 @@ namespace TabletBridge.Frames
             Providers = Json.List(json["providers"], item => Read(item, new ProviderInfo()));
             Contacts = Json.List(json["contacts"], item => Read(item, new Contact()));
             BubbleCap = (int?)json["bubble_cap"] ?? BubbleCap;
+            MaxFrameBytes = (int?)json["max_frame_bytes"];
             Parallel = (bool?)json["parallel"];
             Player = (string)json["player"];
             Retry = (bool?)json["retry"];
@@ -1678,6 +1801,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "providers", Json.Array(Providers, item => item?.ToJson()));
             Json.Put(json, "contacts", Json.Array(Contacts, item => item?.ToJson()));
             Json.Put(json, "bubble_cap", BubbleCap);
+            Json.Put(json, "max_frame_bytes", MaxFrameBytes);
             Json.Put(json, "parallel", Parallel);
             Json.Put(json, "player", Player);
             Json.Put(json, "retry", Retry);
@@ -1773,7 +1897,7 @@ namespace TabletBridge.Frames
     public sealed class Error : Frame
     {
         public override string Type => "error";
-        /// <summary>The request's `id`, or `null` if the frame was unreadable or had none.</summary>
+        /// <summary>The request's `id`, or `null` if none could be read. Put it first in a frame, where it always can.</summary>
         public string Id;
         public string Code;
         /// <summary>For a code that a player may meet, a plain sentence in the `locale` of `hello`.</summary>
@@ -1818,12 +1942,16 @@ namespace TabletBridge.Frames
         public override string Type => "snapshot";
         public string Epoch;
         public string Checkpoint;
-        /// <summary>The calls that are still running, as in the `checkpoint` frame.</summary>
+        /// <summary>As in the `checkpoint` frame.</summary>
+        public JObject Unread;
+        /// <summary>As in the `checkpoint` frame.</summary>
         public List<string> Running;
+        /// <summary>Names the play since the last load. Put it into each [request](protocol.md#loads).</summary>
+        public string Play;
         public List<Bubble> Bubbles;
         public List<OpenTurn> Turns;
         public List<Contact> Contacts;
-        /// <summary>After `load` (a delete is one too), drop the requests not yet answered and the results not yet sent.</summary>
+        /// <summary>A delete counts as a `load`.</summary>
         public SnapshotReason Reason;
 
         internal override void Fill(JObject json)
@@ -1831,7 +1959,9 @@ namespace TabletBridge.Frames
             base.Fill(json);
             Epoch = (string)json["epoch"];
             Checkpoint = (string)json["checkpoint"];
+            Unread = json["unread"] as JObject;
             Running = Json.List(json["running"], item => (string)item);
+            Play = (string)json["play"];
             Bubbles = Json.List(json["bubbles"], item => Read(item, new Bubble()));
             Turns = Json.List(json["turns"], item => Read(item, new OpenTurn()));
             Contacts = Json.List(json["contacts"], item => Read(item, new Contact()));
@@ -1843,7 +1973,9 @@ namespace TabletBridge.Frames
             base.Write(json);
             Json.Put(json, "epoch", Epoch);
             Json.Put(json, "checkpoint", Checkpoint);
+            Json.Put(json, "unread", Unread);
             Json.Put(json, "running", Json.Array(Running, item => item));
+            Json.Put(json, "play", Play);
             Json.Put(json, "bubbles", Json.Array(Bubbles, item => item?.ToJson()));
             Json.Put(json, "turns", Json.Array(Turns, item => item?.ToJson()));
             Json.Put(json, "contacts", Json.Array(Contacts, item => item?.ToJson()));
@@ -1860,6 +1992,8 @@ namespace TabletBridge.Frames
         public string Request;
         public string Contact;
         public string Checkpoint;
+        /// <summary>As in the `checkpoint` frame.</summary>
+        public JObject Unread;
 
         internal override void Fill(JObject json)
         {
@@ -1868,6 +2002,7 @@ namespace TabletBridge.Frames
             Request = (string)json["request"];
             Contact = (string)json["contact"];
             Checkpoint = (string)json["checkpoint"];
+            Unread = json["unread"] as JObject;
         }
 
         internal override void Write(JObject json)
@@ -1877,6 +2012,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "request", Request);
             Json.Put(json, "contact", Contact);
             Json.Put(json, "checkpoint", Checkpoint);
+            Json.Put(json, "unread", Unread);
         }
     }
 
@@ -1970,8 +2106,10 @@ namespace TabletBridge.Frames
         public string Contact;
         /// <summary>In a group, the member who called it.</summary>
         public string Speaker;
-        /// <summary>The checkpoint to save once the command has run.</summary>
+        /// <summary>The checkpoint once the command has run. A client that saves its finished calls does not need it.</summary>
         public string Checkpoint;
+        /// <summary>Run the call only if this is your play.</summary>
+        public string Play;
 
         internal override void Fill(JObject json)
         {
@@ -1982,6 +2120,7 @@ namespace TabletBridge.Frames
             Contact = (string)json["contact"];
             Speaker = (string)json["speaker"];
             Checkpoint = (string)json["checkpoint"];
+            Play = (string)json["play"];
         }
 
         internal override void Write(JObject json)
@@ -1993,6 +2132,7 @@ namespace TabletBridge.Frames
             Json.Put(json, "contact", Contact);
             Json.Put(json, "speaker", Speaker);
             Json.Put(json, "checkpoint", Checkpoint);
+            Json.Put(json, "play", Play);
         }
     }
 
@@ -2010,6 +2150,8 @@ namespace TabletBridge.Frames
         public Usage Usage;
         public int Ms;
         public string Checkpoint;
+        /// <summary>As in the `checkpoint` frame.</summary>
+        public JObject Unread;
 
         internal override void Fill(JObject json)
         {
@@ -2024,6 +2166,7 @@ namespace TabletBridge.Frames
             Usage = Read(json["usage"], new Usage());
             Ms = (int?)json["ms"] ?? Ms;
             Checkpoint = (string)json["checkpoint"];
+            Unread = json["unread"] as JObject;
         }
 
         internal override void Write(JObject json)
@@ -2039,21 +2182,25 @@ namespace TabletBridge.Frames
             Json.Put(json, "usage", Usage?.ToJson());
             Json.Put(json, "ms", Ms);
             Json.Put(json, "checkpoint", Checkpoint);
+            Json.Put(json, "unread", Unread);
         }
     }
 
-    /// <summary>The log's head has moved. Save this checkpoint from now on.</summary>
+    /// <summary>The log's head has moved, or a thread has been read. Save this checkpoint from now on.</summary>
     public sealed class CheckpointMoved : Sequenced
     {
         public override string Type => "checkpoint";
         public string Checkpoint;
-        /// <summary>The calls that a final `~` stands for. Once this client has finished them all, it saves without the `~`.</summary>
+        /// <summary>By contact, the bubbles that came since its last `thread.read`. Absent if there are none.</summary>
+        public JObject Unread;
+        /// <summary>The calls that were running, for which the checkpoint ends in `~`. A client can ignore both.</summary>
         public List<string> Running;
 
         internal override void Fill(JObject json)
         {
             base.Fill(json);
             Checkpoint = (string)json["checkpoint"];
+            Unread = json["unread"] as JObject;
             Running = Json.List(json["running"], item => (string)item);
         }
 
@@ -2061,6 +2208,7 @@ namespace TabletBridge.Frames
         {
             base.Write(json);
             Json.Put(json, "checkpoint", Checkpoint);
+            Json.Put(json, "unread", Unread);
             Json.Put(json, "running", Json.Array(Running, item => item));
         }
     }
@@ -2171,6 +2319,7 @@ namespace TabletBridge.Frames
             "cancel" => new Cancel(),
             "pause" => new Pause(),
             "thread.open" => new ThreadOpen(),
+            "thread.read" => new ThreadRead(),
             "retry" => new Retry(),
             "branch.set" => new BranchSet(),
             "provider.set" => new ProviderSet(),
