@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from bridge.client.outbox import Outbox, Pending
 from bridge.errors import BridgeError
-from bridge.protocol.pushes import Ok
 from tests.support.vendor import says
 
 
@@ -36,11 +34,3 @@ async def test_answers_have_the_type_that_was_asked_for_and_a_load_ends_one(stag
         await client.load("")
         with pytest.raises(BridgeError, match="rewound"):
             await slow
-
-
-def test_an_answer_that_crosses_a_load_on_the_wire_is_not_used():
-    outbox, answers = Outbox(), []
-    outbox.put(Pending({"type": "generate", "id": "1"}, b"", answers.append, sent=True))
-    outbox.abandon()
-    outbox.answer(Ok(id="1", value="from the old world"))
-    assert answers[0].code == "cancelled"

@@ -30,10 +30,10 @@ class Peer:
             bubble_cap=50,
         )  # fmt: skip
 
-    async def snapshot(self, checkpoint="c0", reason="hello", bubbles=(), turns=(), epoch="e"):
+    async def snapshot(self, checkpoint="c0", reason="hello", bubbles=(), turns=(), epoch="e", play=None):
         await self.send(
             "snapshot", epoch=epoch, seq=1, checkpoint=checkpoint, bubbles=bubbles, turns=turns, contacts=[],
-            reason=reason,
+            reason=reason, play=play,
         )  # fmt: skip
 
     async def call(self, call, name="Give", checkpoint="c1"):
@@ -139,6 +139,20 @@ async def test_every_call_gets_a_result(puppet, handler, expected):
     await peer.call("k")
     result = await peer.next()
     assert result == {"type": "command.result", "id": result["id"], "call": "k", **expected}
+
+
+async def test_an_answer_that_crosses_a_load_on_the_wire_is_not_used(puppet):
+    client, peer = await puppet.join()
+    await peer.snapshot(play="old")
+    await seen(client, peer)
+    asked = asyncio.create_task(client.generate("Who?"))
+    request = await peer.next()
+    load = asyncio.create_task(client.load(""))
+    loading = await peer.next()
+    await peer.send("ok", id=request["id"], value="Ada")
+    await peer.send("ok", id=loading["id"])
+    assert await code_of(asked) == "cancelled"
+    await load
 
 
 async def test_a_failed_load_fails_the_calls_that_it_skipped(puppet):

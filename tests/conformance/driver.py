@@ -1,7 +1,7 @@
 """How the suite plays a client. Each `NAME_driver.py` has `start(request, url)`, which yields a `Driver`.
 
-The client joins the slot `main` over JSON, in Chinese, with the command `OpenDoor(id: integer)`. Each order is an object
-with `op` and a number `n`, and the client carries it out without waiting:
+The client joins the slot `main` over JSON, in Chinese, with the command `OpenDoor(id: integer)`. Each order is an
+object with `op` and a number `n`, and the client carries it out without waiting:
 
     say {text, contact}   event {text}   post {text}   fact {name, value}   read {contact}   load {saved}
     save                  puts its save string into `saves[n]`

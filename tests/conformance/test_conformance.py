@@ -36,6 +36,8 @@ async def call_statuses(stage):
 async def test_a_recorded_exchange_replays_to_what_it_expects(name, kind, launch):
     lines = list(map(json.loads, (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()))
     sockets, results = asyncio.Queue(), []
+    is_game = getattr(kind, "IS_GAME", True)
+    left_out = ("ok", "error") if is_game else ("ok", "error", "command.call")
 
     async def handle(socket):
         await socket.recv()
@@ -50,9 +52,8 @@ async def test_a_recorded_exchange_replays_to_what_it_expects(name, kind, launch
             if "dropped" in (line := lines.pop(0)):
                 await socket.close(1013)
                 socket = await sockets.get()
-            elif "server" in line and line["server"]["type"] not in ("ok", "error"):
-                if line["server"]["type"] != "command.call" or getattr(kind, "IS_GAME", True):
-                    await socket.send(json.dumps(line["server"]))
+            elif "server" in line and line["server"]["type"] not in left_out:
+                await socket.send(json.dumps(line["server"]))
         await sockets.put(socket)
 
     doors = {line["server"]["call"] for line in lines if line.get("server", {}).get("type") == "command.call"}
@@ -70,7 +71,7 @@ async def test_a_recorded_exchange_replays_to_what_it_expects(name, kind, launch
                 await client.ok("say", text="Its answer comes after all those frames.", contact="default")
                 assert expected["checkpoint"] in await client.save()
                 await feed()
-            if getattr(kind, "IS_GAME", True):
+            if is_game:
                 assert len(client.view["opened"]) == len(doors) and set(results) == doors
 
 

@@ -101,7 +101,7 @@ async def test_a_call_that_the_game_could_not_receive_is_refused_and_not_spent(s
             {"count": "1/2", "rows": [{"text": "Eat", "done": True}, {"text": "Sleep", "done": False}]},
         ),
         ("tasks", 7, None),
-        ("hologram", "x", None),
+        ("chip", "x", None),
     ],
 )
 async def test_a_call_comes_ready_to_draw_in_each_clients_language(stage, show, value, card):
@@ -117,7 +117,7 @@ async def test_a_call_comes_ready_to_draw_in_each_clients_language(stage, show, 
     await game.ok("confirm", call=asking["call"], allow=True)
     await game.ended(said)
     (part,) = parts(game.last, "command")
-    assert (part["label"], part["status_text"]) == ("Give Thing · key", "已完成")
+    assert (part["label"], part["status_text"]) == ("Give Thing · key", "完成")
     assert card.items() <= part["card"].items() if card else "card" not in part
 
 
