@@ -18,6 +18,7 @@ Json = dict[str, Any]
 _CONFIG = """
 provider = "scripted"
 providers.scripted = { rules = "rules.toml", chunk_delay_s = 0.01 }
+contacts.default = { name = "Nova" }
 contacts.ada = { name = "Ada" }
 contacts.bo = { name = "小波" }
 """
@@ -53,6 +54,7 @@ class Recording:
 
     async def join(self, **fields: Any) -> None:
         self.socket = await connect(self._url, proxy=None)
+        self._hello |= {key: fields[key] for key in fields.keys() & {"locale"}}
         await self.send({**self._hello, "client": "c41f", **fields})
         if not (await self.next("welcome"))["resumed"]:
             await self.next("snapshot")

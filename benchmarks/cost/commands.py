@@ -1,5 +1,6 @@
 """Registers 128 of BFCL's functions as a game's commands, and asks BFCL's questions about them one after another."""
 
+import asyncio
 import json
 import random
 import re
@@ -88,6 +89,8 @@ def _schema(schema: dict[str, Any]) -> dict[str, Any]:
 async def measure(stage: Stage, folder: Path, held_out: bool) -> str:
     report, vendor, talk = [], stage.vendor, Talk(2)
     async with stage.start(BRIDGE, stage.folder(BRIDGE, "commands")) as running:
+        await asyncio.sleep(1)  # The bridge begins to load its models soon after the launch.
+        await running.settled()
         for title, files in SETS.items():
             chosen, whole, right, offered = Bill(), Bill(), 0, 0
             for number, game in enumerate(games(folder, files, held_out)):

@@ -227,7 +227,7 @@ class Recorder:
         self._pins = read_pins(path) if path.exists() else Pins()
         self._save()
 
-    def see(self, frame: Shape, revealed: bool) -> None:
+    def see(self, frame: Shape, revealed: bool = False) -> None:
         for kind, text in self._pins.lacks(frame, self._config, revealed):
             getattr(self._pins, kind).append(_literal(text))
             self._save()

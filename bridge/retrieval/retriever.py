@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 class Retriever:
     def __init__(self) -> None:
         self.encoder: Encoder | None = None
+        self._recent: dict[bytes, bytes] = {}
         self._backlog = ThreadPoolExecutor(1, thread_name_prefix="embedding")
         """Stored texts are embedded here, so that a player's question never waits behind them."""
 
@@ -46,4 +47,4 @@ class Retriever:
             return None
         from bridge.retrieval.vector_index import VectorIndex
 
-        return VectorIndex(self.encoder, read, self._backlog)
+        return VectorIndex(self.encoder, read, self._backlog, self._recent)

@@ -21,6 +21,7 @@ MOST_PASSAGES = 30_000
 
 _BLOCK = 256
 _BATCH = 16
+_MOST_RECENT = 4096
 _CANDIDATES = 512
 _NEAREST = 96
 _NEIGHBOURS = 10
@@ -30,10 +31,12 @@ _ORDINARY = 0.5
 
 
 class VectorIndex:
-    def __init__(self, encoder: Encoder, read: Read, worker: Executor) -> None:
+    def __init__(self, encoder: Encoder, read: Read, worker: Executor, recent: dict[bytes, bytes]) -> None:
+        """`recent` has the vectors that any index made last, since a list of commands often changes only a little."""
         self._encoder = encoder
         self._model = hashlib.blake2b(encoder.name.encode(errors="replace")).digest()
         self._read = read
+        self._recent = recent
         self._worker = worker
         self._db: sqlite3.Connection | None = None
         self._blocks: dict[int, Floats] = {}
@@ -82,11 +85,16 @@ class VectorIndex:
             return None
         keys, texts, cached = found
         new = [key for key in texts if key not in cached]
-        for start in range(0, len(new), _BATCH):
-            batch = new[start : start + _BATCH]
+        cached |= {key: self._recent[key] for key in new if key in self._recent}
+        unknown = [key for key in new if key not in cached]
+        for start in range(0, len(unknown), _BATCH):
+            batch = unknown[start : start + _BATCH]
             work = partial(self._encoder.encode, [texts[key] for key in batch])
             vectors = await asyncio.get_running_loop().run_in_executor(self._worker, work)
             cached.update(zip(batch, (vector.astype("<f2").tobytes() for vector in vectors), strict=True))
+            if len(self._recent) > _MOST_RECENT:
+                self._recent.clear()
+            self._recent.update((key, cached[key]) for key in batch)
         if new:
             await self._read(partial(_keep, db, [(key, cached[key]) for key in new]))
         return np.frombuffer(b"".join(cached[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32)

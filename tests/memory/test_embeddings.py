@@ -135,7 +135,11 @@ async def test_a_message_in_chinese_is_offered_the_english_command_that_it_means
 
     assert "FeedCat" not in await offered("Check the pressure.")
     await asyncio.gather(*mind.slot.log._background)
-    assert "FeedCat" in await offered("去喂一下猫。")
+    monkeypatch.setattr("bridge.features.relevance.feature._KNOWN_VECTORS_S", 60)  # for a busy machine
+    encoded, encode = [], encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+    await game.ok("commands.set", commands=commands[1:])
+    assert "FeedCat" in await offered("去喂一下猫。") and encoded == ["去喂一下猫。"]
 
 
 def test_a_new_project_recalls_by_meaning(tmp_path):

@@ -90,6 +90,8 @@ def said(game, text):
 
 async def _views(game):
     snapshot = game.all("snapshot")[-1]
+    if not any(contact["id"] == "default" for contact in snapshot["contacts"]):  # The release listed it, used or not.
+        snapshot["contacts"].insert(0, {"id": "default", "name": "default", "visible": True})
     contacts = [contact["id"] for contact in snapshot["contacts"]]
     history = (await game.ok("history.get", limit=200))["bubbles"]
     return {

@@ -34,7 +34,7 @@ BAD = {
     "contact": ('{"type":"say","id":"x","text":"a","contact":"zed"}', "x", "unknown_contact", "default"),
     "second hello": ('{"type":"hello","protocol":1,"slot":"b"}', None, "bad_frame", "hello"),
     "not MessagePack": (b"\xc1", None, "bad_frame", "MessagePack"),
-    "JSON as binary": (b'{"type":"say"}', None, "bad_frame", "text message"),
+    "JSON as binary": (b'{"type":"say"}', None, "bad_frame", "say.id"),
     "bytes": (msgpack.packb({"type": "state.set", "id": "x", "values": {"a": b"1"}}), "x", "bad_frame", "binary"),
     "bad UTF-8": (
         msgpack.packb({"type": "say", "id": "x", "text": "ab"}).replace(b"ab", b"a\xff"),

@@ -85,7 +85,7 @@ async def test_prompts_and_contacts_reload_and_other_keys_ask_for_a_restart(stag
     edit = "commands = ['commands']\nsystem_prompt = 'Be new.'\n[contacts.bo]\n[limits]\nmax_steps = 1"
     assert "Reloaded" in await studio.save("bridge.toml", edit)
     assert "restart the bridge for the change to limits" in await studio.heard()
-    assert [contact["id"] for contact in (await game.frame("contacts"))["contacts"]] == ["default", "bo"]
+    assert [contact["id"] for contact in (await game.frame("contacts"))["contacts"]] == ["bo"]
     assert await studio.greeting(game) == "one"
     assert stage.messages()[0]["content"].startswith("Be new.")
     assert game.last["ending"] == "done"

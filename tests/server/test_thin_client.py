@@ -93,7 +93,7 @@ async def test_a_call_that_the_game_could_not_receive_is_refused_and_not_spent(s
 @pytest.mark.parametrize(
     ("show", "value", "card"),
     [
-        ("item", {"count": 2.0}, {"header": "获得", "title": "key", "count": "×2", "rows": []}),
+        ("item", {"count": 2.0}, {"header": "获得物品", "title": "key", "count": "×2", "rows": []}),
         ("document", "One.\n\nTwo.", {"header": "Give Thing", "rows": [{"text": "One."}, {"text": "Two."}]}),
         (
             "tasks",

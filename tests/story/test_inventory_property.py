@@ -19,6 +19,7 @@ from collections import Counter
 import pytest
 
 from bridge.client import Client
+from bridge.client.saved import read_saved
 from bridge.errors import BridgeError
 from bridge.protocol.pushes import Sequenced, Snapshot
 from bridge.server import Bridge
@@ -116,9 +117,12 @@ class Play:
             said = inventory.said_by_log(entries, checkpoint)
             self.agree("log", said, held)
             story.check_letters(inventory.way_to(entries, checkpoint))
-            # Without the mark, a load takes the result that came later, which the saved world has not seen.
+            # A call that the save calls finished loads with the result that came later, so the world must have it.
+            named, *listed = read_saved(checkpoint)[0].split("+")
+            calls = {entry["call"]: entry["args"] for entry in entries.values() if entry["kind"] == "call"}
             unfinished = [n for n, status in said.items() if status == "running" and n not in finished]
-            assert checkpoint.endswith("~") or not unfinished, f"{checkpoint} lacks its ~ for {unfinished}."
+            assert named.endswith("~") or not unfinished, f"{checkpoint} lacks its ~ for {unfinished}."
+            assert not {calls.get(call, {}).get("n") for call in listed} & set(unfinished), checkpoint
 
     def note_moment(self):
         """The game might have saved now. Noted after every frame, and not only between steps."""

@@ -12,6 +12,7 @@ import re
 from dataclasses import dataclass, field
 
 from bridge.client import GameCommand, Result
+from bridge.client.saved import read_saved
 from tests.support.vendor import calls, raw, says
 
 ITEMS = ("map", "rope")
@@ -169,7 +170,7 @@ def _by_serial(statuses):
 
 def way_to(entries, checkpoint):
     """The entries of a checkpoint, oldest first, read from the save as `docs/save-format.md` describes it."""
-    way, at = [], checkpoint.removesuffix("~")
+    way, at = [], read_saved(checkpoint)[0].partition("+")[0].removesuffix("~")
     while at:
         assert at in entries, f"The client holds the checkpoint {checkpoint}, which is not on disk."
         way.append(entries[at])

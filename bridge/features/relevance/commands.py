@@ -1,7 +1,7 @@
 """Chooses the commands that a request offers."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,13 +26,6 @@ _NEEDED = 5
 _NEEDED_SHARE = 0.5
 _DESCRIPTION_TOKENS = 60
 
-Indexer = Callable[[tuple[Document, ...]], Collection]
-
-
-def indexer(runtime: object) -> Indexer:
-    """Lets the slots of a process share one index of the same commands, so that they are embedded once."""
-    return functools.lru_cache(maxsize=32)(Collection)
-
 
 @dataclass(frozen=True, slots=True)
 class _Command:
@@ -53,9 +46,9 @@ def total_tokens(registry: Registry, format: CommandFormat) -> int:
 class CommandChooser:
     """Serves one contact for as long as its commands and their budget stay the same."""
 
-    def __init__(self, specs: Sequence[CommandSpec], format: CommandFormat, budget: int, indexed: Indexer) -> None:
+    def __init__(self, specs: Sequence[CommandSpec], format: CommandFormat, budget: int) -> None:
         self._commands = [_command(spec, format, budget) for spec in specs]
-        self.index = indexed(tuple(map(_document, specs)))
+        self.index = Collection(map(_document, specs))
         self._places = {spec.name: place for place, spec in enumerate(specs)}
         self._names_tokens = min(count_text(", ".join(self._places)), budget // 5)
         self._room = budget - self._names_tokens - tokens_of(FIND_COMMANDS, format)

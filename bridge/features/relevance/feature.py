@@ -12,7 +12,7 @@ from bridge.config.model import CommandFormat
 from bridge.engine.briefing import Offer, PromptContext
 from bridge.engine.feature import Feature
 from bridge.engine.reply import ReplyContext
-from bridge.features.relevance.commands import FIND_COMMANDS, MOST_COMMANDS, CommandChooser, indexer, total_tokens
+from bridge.features.relevance.commands import FIND_COMMANDS, MOST_COMMANDS, CommandChooser, total_tokens
 from bridge.features.relevance.facts import FIND_FACTS, FactChooser, fits, relevant
 from bridge.packs.scope import Outcome
 from bridge.prompt.exchange import Exchange
@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 _MORE_FACTS = "There are more facts than these. If you need one, use findFacts."
 _FOUND_TOKENS = 400
+_KNOWN_VECTORS_S = 0.1
+"""Enough to take up the vectors of a changed list of commands, and not to make them for a new one."""
 _LEAST_BUDGET = 400
 """Choosing among less than this would save less than the look-up command costs."""
 
@@ -81,7 +83,8 @@ class Relevance(Feature):
             if state.commands is None:
                 _warn(turn, provider, f"{len(specs)} commands", command_budget, "give it fewer with `commands`")
             chooser = await self._chooser(state, specs, format, command_budget)
-            self.log.spawn(chooser.index.embed(self.log.runtime.retriever))
+            embedding = self.log.spawn(chooser.index.embed(self.log.runtime.retriever))
+            await asyncio.wait([embedding], timeout=_KNOWN_VECTORS_S)
             loaded = state.loaded[1] if state.loaded[0] == turn.id else []
             specs = list(chooser.choose(wanted, loaded, _called(turn, past), MOST_COMMANDS - 1))
         else:
@@ -111,8 +114,7 @@ class Relevance(Feature):
         self, state: _Contact, specs: list[CommandSpec], format: CommandFormat, budget: int
     ) -> CommandChooser:
         if state.commands is None or state.made_for != (specs, format, budget):
-            indexed = self.log.runtime.shared(indexer)
-            state.commands = await asyncio.to_thread(CommandChooser, specs, format, budget, indexed)
+            state.commands = await asyncio.to_thread(CommandChooser, specs, format, budget)
             state.made_for = specs, format, budget
         return state.commands
 
