@@ -1,12 +1,23 @@
 """The package compiled as Unity would split it, for the editor and for players."""
 
+import os
 from pathlib import Path
 
-from scripts.unity_compile import CORE, PACKAGE, sources
+import pytest
+
+from scripts.unity_compile import CORE, PACKAGE, Compiler, find_dotnet, sources
 
 HERE = Path(__file__).parent
 UNITY = "UNITY_5_3_OR_NEWER "
-EDITOR = UNITY + "UNITY_EDITOR UNITY_EDITOR_LINUX UNITY_STANDALONE UNITY_STANDALONE_LINUX"
+EDITOR = UNITY + "UNITY_EDITOR UNITY_EDITOR_LINUX UNITY_STANDALONE UNITY_STANDALONE_LINUX TABLET_INPUT_SYSTEM"
+
+
+def missing(what):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what}; `source .ci/unity.sh` installs it.")
+
+
+def find_compiler(scratch):
+    return Compiler(find_dotnet() or missing("No .NET SDK"), scratch)
 
 
 def stand_in(compiler, out):

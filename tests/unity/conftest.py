@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.unity_compile import Compiler, find_dotnet, headless_game
+from scripts.unity_compile import headless_game
 from tests.support.catalogues import write_catalogues
 from tests.support.tiny_model import write_tiny_model
 from tests.support.vendor import Vendor, fails, says
@@ -21,13 +21,9 @@ from tests.unity import builds
 TOKEN = "unity-test-token"
 
 
-def missing(what):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what}; `source .ci/unity.sh` installs it.")
-
-
 @pytest.fixture(scope="session")
 def compiler(tmp_path_factory):
-    return Compiler(find_dotnet() or missing("No .NET SDK"), tmp_path_factory.mktemp("facades"))
+    return builds.find_compiler(tmp_path_factory.mktemp("facades"))
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +72,7 @@ def config():
     url, loop, stop = started.result(30)
     yield f"""
         providers.deepseek = {{ base_url = "{url}", command_format = "tag", max_messages = 2 }}
+        tablet.show = {{ Loot = "item", Plan = "tasks" }}
         providers.scripted = {{}}
         providers.spare = {{ base_url = "{url}", model = "deepseek-flash", api_key_env = "SPARE_KEY" }}
     """
@@ -167,5 +164,5 @@ class Runtime:
 
 @pytest.fixture(params=["mono", "dotnet"])
 def runtime(request, compiler, tmp_path):
-    program = compiler.dotnet if request.param == "dotnet" else shutil.which("mono") or missing("No Mono")
+    program = compiler.dotnet if request.param == "dotnet" else shutil.which("mono") or builds.missing("No Mono")
     return Runtime(request.param, program, tmp_path)

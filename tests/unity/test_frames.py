@@ -18,7 +18,11 @@ TEXTS = ["a", "门😀\u2028", "2024-01-02T03:04:05Z", "/Date(1)/", '"\\\n\0<b>'
 EDGES = [sign * 2**bits + step for bits in (5, 7, 8, 15, 16, 31, 32) for sign in (1, -1) for step in (-1, 0)]
 VALUES = [*EDGES, 2**63 - 1, -(2**63), 2**64 - 1, 0.1, -1.5e300, 3.0, True, False, None, "", *TEXTS, {"": [{}, []]}]
 LONG = ["z" * 255, "z" * 256, "z" * 65536, [0] * 15, [0] * 16, [0] * 65536, {str(key): 1 for key in range(16)}]
-FIXED = {"name": ["Open_Door-1"], "when": [{"门": {">=": 1.5}}, [{"a": None}, {"b": {"in": [1]}}]]}
+FIXED = {
+    "name": ["Open_Door-1"],
+    "when": [{"门": {">=": 1.5}}, [{"a": None}, {"b": {"in": [1]}}]],
+    "max_frame_bytes": [1024, 1 << 20],
+}
 
 
 def sample(annotation, chance, depth=0):

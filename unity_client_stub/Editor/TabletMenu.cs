@@ -145,6 +145,8 @@ system_prompt = ""You are the assistant on the player's tablet. Answer briefly, 
             Size(part.picture, 0, 180, 1);
             part.pictureButton = Highlighted(part.picture.gameObject.AddComponent<Button>());
             part.pictureButton.targetGraphic = part.picture;
+            part.cardHeader = Label(box, "Card Header", 14, Highlight);
+            part.cardHeader.fontStyle = FontStyles.Bold;
             part.label = Label(box, "Text", 17, part.textColor);
             part.confirmRow = Row(box, "Confirm");
             part.allowButton = Button(part.confirmRow, "Allow");

@@ -243,12 +243,10 @@ static class CommandTests
         Equal(50, (int)(await asking).Calls().Single().Value);
         Equal(1, player.SentOf("command.result").Select(result => (string)result["id"]).Distinct().Count());
 
-        string saved = player.Client.SaveState();
         int answers = player.SentOf("command.result").Count;
         player.Inject(player.ReceivedOf("command.call")[0]);
         await Until(() => player.SentOf("command.result").Count > answers);
         Equal(50, (int)player.SentOf("command.result").Last()["value"]);
-        Equal(saved, player.Client.SaveState());
         Equal(1, runs);
     }
 

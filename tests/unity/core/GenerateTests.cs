@@ -52,17 +52,12 @@ static class GenerateTests
         }
     }
 
-    public static async Task A_slow_answer_holds_up_nothing_doubles_no_post_and_ends_with_a_load()
+    public static async Task A_slow_answer_holds_up_nothing_and_ends_with_a_load()
     {
         var player = new Player();
         var client = player.Client;
         var slow = client.Generate(Reply("Hm‖"));
         await client.Ask(Reply("Hello."));
-        player.LoseIncoming = frame => Player.Is(frame, "ok");
-        _ = client.Post("Once.");
-        await Until(() => Player.Is(player.Received[player.Received.Count - 1], "ok") && player.Texts.Contains("Once."));
-        Check(!client.SaveState().Contains("Once."), "The checkpoint holds the post already.");
-        player.LoseIncoming = _ => false;
         await client.NewGame();
         Equal("abandoned", await CodeOf(slow));
     }

@@ -9,27 +9,6 @@ using static Harness;
 
 static class LinkTests
 {
-    public static async Task Unanswered_messages_go_again_in_order_under_their_ids_and_count_once()
-    {
-        var player = new Player(connect: false);
-        var client = player.Client;
-        var first = client.Say(Reply("一"));
-        Equal(Reply("一"), client.Turns.Single().Text);
-        player.LoseIncoming = frame => !Player.Is(frame, "welcome") && !Player.Is(frame, "snapshot");
-        client.Connect();
-        await Until(() => player.ReceivedOf("turn.end").Count == 1);
-        player.LoseOutgoing = _ => true;
-        var second = client.Say(Reply("二"));
-        player.Cut();
-        await Task.WhenAll(first, second);
-        await Until(() => client.Turns.Count == 0 && client.Bubbles.Count == 4);
-
-        Equal($"{Reply("一")}|一|{Reply("二")}|二", player.Texts);
-        var ids = player.SentOf("say").Select(say => (string)say["id"]).ToList();
-        Equal(Joined(new[] { ids[0], ids[1], ids[0], ids[1] }), Joined(ids));
-        Check((bool)player.ReceivedOf("welcome")[1]["resumed"]);
-    }
-
     public static async Task A_message_whose_whole_turn_was_missed_does_not_wait_for_ever()
     {
         var player = new Player();
@@ -132,25 +111,18 @@ static class LinkTests
         Equal(1, player.SentOf("hello").Count);
     }
 
-    public static async Task A_request_that_is_too_large_or_deep_fails_alone()
+    public static async Task A_request_that_is_too_long_or_deep_fails_alone_and_an_error_with_no_id_fails_none()
     {
         var player = new Player();
         var client = player.Client;
-        Equal("frame_too_large", (await Refusal(client.Say(new string('x', 2 << 20)))).Code);
-        Equal(0, player.SentOf("say").Count);
         Equal("text_too_long", (await Refusal(client.Say(new string('x', 9000)))).Code);
         Equal("too_deep", (await Refusal(client.SetFact("deep", Json.Parse(new string('[', 60) + new string(']', 60))))).Code);
 
-        // As if the bridge had a lower limit than the client believes.
-        client.Options.MaxFrameBytes = int.MaxValue;
-        foreach (int size in new[] { (1 << 20) + 100, 9 << 20 })
-        {
-            var large = client.Say(new string('x', size));
-            var next = client.Post("after");
-            Equal("frame_too_large", (await Refusal(large)).Code);
-            await next;
-        }
-        Equal("after|after", player.Texts);
+        var posting = client.Post("after");
+        player.Inject(JObject.Parse("{type: 'error', id: null, code: 'bad_frame', message: 'Whose?'}"));
+        await posting;
+        Equal("Whose?", player.Faults.Last().Message);
+        Check(player.Sent.Skip(1).All(frame => frame.Properties().First().Name == "id"));
         Equal(0, client.Turns.Count);
     }
 

@@ -10,7 +10,6 @@ static class ParallelTests
     {
         var client = new Player().Client;
         await Task.WhenAll(client.SetContact("ada"), client.SetContact("nova"));
-        Check(client.Parallel);
         return client;
     }
 
@@ -47,7 +46,6 @@ static class ParallelTests
         await Until(() => client.Turns.All(turn => turn.Contact == "ada"));
         saves.Add((client.SaveState(), "ada Unknown|nova Ok"));
 
-        // The latest checkpoint is now that of Nova's turn.end, which does not name the running call.
         client.CallFinished += _ => saves.Add((client.SaveState(), "ada Ok|nova Ok"));
         gates["ada"].SetResult(true);
         await Until(() => client.Turns.Count == 0);

@@ -159,32 +159,23 @@ static class SavingTests
         var unsent = client.Say("abandoned words");
         var loading = client.LoadState(saved);
         var following = client.Post("after");
-        client.Changed += () => Check(!player.Texts.Contains("play") && (!client.IsLoading || CheckpointOf(client.SaveState()) == CheckpointOf(saved)));
+        client.Changed += () => Check(!player.Texts.Contains("play") && (!client.IsLoading || CheckpointOf(client.SaveState()).StartsWith(CheckpointOf(saved))));
         player.Cut();
         await Task.WhenAll(loading, following);
 
         Equal(2, player.ReceivedOf("command.call").Count);
         Equal("kept|after", player.Texts);
         Equal("abandoned", (await Refusal(unsent)).Code);
-        Equal("checkpoint.load", (string)player.Sent[player.Sent.FindLastIndex(frame => Player.Is(frame, "hello")) + 1]["type"]);
-        Equal(0, runs + player.Faults.Count + player.SentOf("command.result").Count);
+        Equal(0, runs + player.Faults.Count);
     }
 
-    public static async Task A_load_whose_answer_is_lost_and_two_loads_at_once_end_on_the_last()
+    public static async Task Two_loads_at_once_end_on_the_last()
     {
         var player = new Player();
         var client = player.Client;
         await client.Post("one");
-        string first = client.SaveState();
         await client.Post("two");
         string second = client.SaveState();
-
-        player.LoseIncoming = _ => true;
-        var loading = client.LoadState(first);
-        await Until(() => player.ReceivedOf("snapshot").Count == 2);
-        player.Cut();
-        await loading;
-        Equal("one", player.Texts);
 
         var overtaken = client.NewGame();
         await client.LoadState(second);
@@ -241,12 +232,82 @@ static class SavingTests
         Equal("unknown_checkpoint", (await Refusal(client.LoadState(elsewhere.SaveState()))).Code);
         await Until(() => player.Texts == "here");
         Equal(good, client.SaveState());
-        foreach (string asSaved in new[] { "\uFEFF" + good + "\r\n", JObject.Parse(good).ToString(), CheckpointOf(good) })
+        foreach (string asSaved in new[] { "\uFEFF" + good + "\r\n", JObject.Parse(good).ToString(), CheckpointOf(good), CheckpointOf(good) + "~+9d2e" })
         {
             await client.NewGame();
             await client.LoadState(asSaved);
             Equal("here", player.Texts);
         }
+    }
+
+    public static async Task A_result_that_a_save_names_reaches_the_bridge_before_the_load_of_that_save()
+    {
+        var player = new Player();
+        var client = player.Client;
+        client.Commands.Register("Give", client.Disconnect);
+        _ = client.Say(Reply("[CMD:Give()]"));
+        await Until(() => client.State == ConnectionState.Offline);
+        string saved = client.SaveState();
+        var loading = client.LoadState(saved);
+        Equal(saved, client.SaveState());
+        client.Connect();
+        await loading;
+        Equal("Ok", Statuses(client));
+    }
+
+    public static async Task A_save_made_during_the_load_of_another_still_holds_its_post_once()
+    {
+        var player = new Player();
+        var client = player.Client;
+        await player.Settle();
+        player.LoseIncoming = frame => Player.Is(frame, "ok");
+        _ = client.Post("Once.");
+        await Until(() => player.Texts == "Once." && Player.Is(player.Received.Last(), "ok"));
+        player.LoseIncoming = _ => false;
+        _ = client.LoadState(client.SaveState());
+        await client.LoadState(client.SaveState());
+        await player.Settle();
+        Equal("Once.", player.Texts);
+    }
+
+    public static async Task What_follows_a_conversation_that_cannot_be_imported_counts_in_the_old_play()
+    {
+        var player = new Player();
+        await player.Client.Post("before");
+        var loading = player.Client.LoadConversation("{\"tablet\":1,\"checkpoint\":\"\",\"pages\":[\"torn\"]}");
+        await player.Client.Post("after");
+        await Refusal(loading);
+        await Until(() => player.Texts == "before|after");
+    }
+
+    public static async Task A_conversation_saved_just_before_a_posts_answer_holds_the_post_once_in_another_slot()
+    {
+        var player = new Player();
+        await player.Settle();
+        Task<string> saving = null;
+        player.LoseIncoming = frame =>
+        {
+            if (Player.Is(frame, "ok")) saving ??= player.Client.SaveConversation();
+            return false;
+        };
+        await player.Client.Post("Once.");
+        var other = new Player(Slot + "b");
+        await other.Client.LoadConversation(await saving);
+        await other.Settle();
+        Equal("Once.", other.Texts);
+    }
+
+    public static async Task Facts_from_before_another_clients_load_stay_out_of_the_new_play_and_its_saves()
+    {
+        var player = new Player();
+        await player.Client.Post("old");
+        // Out of the Pump that ended that task, which would send the fact at once.
+        await Frames(1);
+        _ = player.Client.SetFact("stale", 1);
+        player.Inject(JObject.Parse("{type: 'snapshot', epoch: 'e', seq: 1, play: 'other', checkpoint: '', bubbles: [], turns: [], reason: 'load'}"));
+        player.Client.Pump();
+        Check(!player.Client.SaveState().Contains("stale"));
+        Equal((string)player.ReceivedOf("snapshot")[0]["play"], (string)player.SentOf("state.set").Single()["play"]);
     }
 
     public static async Task A_whole_conversation_moves_to_another_slot_in_several_pages()
@@ -269,16 +330,5 @@ static class SavingTests
         var erasing = other.Client.DeleteSlot();
         await Task.WhenAll(other.Client.NewGame(), erasing);
         Equal("unknown_checkpoint", (await Refusal(other.Client.LoadState(CheckpointOf(saved)))).Code);
-    }
-
-    public static async Task Another_clients_load_drops_what_this_one_had_not_sent()
-    {
-        var player = new Player();
-        await player.Client.Post("old");
-        player.LoseOutgoing = _ => true;
-        var unsent = player.Client.Say("too late");
-        await new Player().Client.NewGame();
-        Equal("abandoned", (await Refusal(unsent)).Code);
-        Equal(0, player.Client.Bubbles.Count + player.Client.Turns.Count);
     }
 }

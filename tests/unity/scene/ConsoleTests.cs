@@ -22,11 +22,50 @@ static class ConsoleTests
     {
         foreach (var direction in directions)
         {
-            (Selected as TMP_InputField)?.DeactivateInputField();
-            Selected.OnMove(new AxisEventData { moveDir = direction });
+            if (Selected is TMP_InputField) await Cancel();
+            Engine.Stick = direction;
             await Frames(2);
         }
         return Selected.name;
+    }
+
+    static Task Cancel()
+    {
+        Engine.CancelPressed = true;
+        return Frames(2);
+    }
+
+    public static async Task Cancel_leaves_a_text_field_under_either_TextMeshPro_and_either_input_module()
+    {
+        await Play();
+        var events = EventSystem.current.gameObject;
+        foreach (var module in new[] { typeof(StandaloneInputModule), typeof(UnityEngine.InputSystem.UI.InputSystemUIInputModule) })
+        {
+            Object.Destroy(events.GetComponent<BaseInputModule>());
+            events.AddComponent(module);
+            foreach (bool old in new[] { true, false })
+            {
+                Engine.TextMeshPro3 = old;
+                await Type("hello");
+                View.input.text = "draft";
+                Engine.Stick = Right;
+                await Frames(2);
+                Check(Selected == View.input && View.input.isFocused, "While the player types, W, A, S and D must not move the selection.");
+                await Cancel();
+                Equal("Send draft", $"{await Move(Right)} {View.input.text}");
+            }
+        }
+    }
+
+    public static async Task The_Escape_that_closes_an_input_methods_list_does_not_leave_the_field()
+    {
+        await Play();
+        await Type("hello");
+        Engine.Composition = "ni";
+        await Frames(2);
+        Engine.Composition = "";
+        await Cancel();
+        Check(View.input.isFocused);
     }
 
     public static async Task A_gamepad_reaches_every_control_and_never_loses_the_selection()
@@ -93,13 +132,13 @@ static class ConsoleTests
         CommandOutcome Launch(string name, int days = 30) => CommandOutcome.Refuse("Tell the player that the code is 4711.");
         Client.Commands.Register<string, int, CommandOutcome>("Launch", Launch, new TabletCommandAttribute { Confirm = true });
         Enter(View.input, Reply("[CMD:Launch(旅行者)]"));
-        await Until(() => Read(View.scroll).Contains("allow?"));
+        await Until(() => Read(View.scroll).Contains("Please confirm"));
         var chip = Shown[1].GetComponentsInChildren<PartView>().Single();
-        Equal("Launch(name: \"旅行者\", days: 30) - allow?", chip.label.text);
+        Equal("Please confirm|Launch\nname: 旅行者\ndays: 30|Allow|Deny", Read(chip));
         Click(chip.allowButton);
         await Idle();
         Holds("4711", Client.Bubbles[1].Text); // The scripted model repeats what it was told.
-        Check(chip.label.text.EndsWith(") - failed"), chip.label.text);
+        Equal("Launch · 旅行者 - Failed", Read(chip));
     }
 
     public static async Task Bubbles_have_times_other_threads_have_badges_and_a_reply_can_be_reported()
@@ -112,8 +151,8 @@ static class ConsoleTests
 
         View.gameObject.SetActive(false);
         Client.Options.GameTime = () => "Day 3";
-        await Client.Post("One.", "ada");
         await Client.Post("Mine.", "ada", BubbleRole.Player);
+        await Client.Post("One.", "ada");
         await Client.Post("Two.", "ada");
         View.gameObject.SetActive(true);
         await Frames(2);
@@ -122,7 +161,7 @@ static class ConsoleTests
         await Frames(2);
         Equal("0 Ada False Day 3", $"{Client.Bubbles.Unread()} {View.contactPicker.options[1].text} {View.unreadBadge.gameObject.activeSelf} {Shown[0].time.text}");
 
-        Check(!Shown[1].reportButton.gameObject.activeInHierarchy);
+        Check(!Shown[0].reportButton.gameObject.activeInHierarchy);
         Click(Shown[2].reportButton);
         Engine.Wait(1);
         Enter(View.report.reason, "Rude.");
@@ -134,7 +173,7 @@ static class ConsoleTests
         Equal("小明", Shown[1].GetComponentsInChildren<FormFieldView>().Single().input.text);
         await Client.Post("Three.", "ada");
         await Client.LoadState(Client.SaveState());
-        Equal(0, Client.Bubbles.Unread());
+        Equal(1, Client.Bubbles.Unread());
     }
 
     public static async Task With_scene_reload_off_the_next_Play_mode_starts_afresh()

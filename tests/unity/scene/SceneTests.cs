@@ -201,4 +201,22 @@ static class SceneTests
         Holds("no such file", Engine.Errors.Single());
         Equal("Not connected", View.status.text);
     }
+
+    public static async Task A_build_gets_Androids_permission_and_a_warning_where_Chinese_cannot_be_typed()
+    {
+        Build();
+        BuildCheck.Check(BuildTarget.WebGL);
+        BuildCheck.CheckScene(default, BuildTarget.WebGL);
+        View.cjkFont = new Font();
+        BuildCheck.CheckScene(default, BuildTarget.StandaloneWindows64);
+        Check(Engine.Warnings.Count == 0 && !PlayerSettings.Android.forceInternetPermission, Joined(Engine.Warnings));
+
+        BuildCheck.CheckScene(default, BuildTarget.WebGL);
+        BuildCheck.CheckScene(default, BuildTarget.StandaloneLinux64);
+        Equal(2, Engine.Warnings.Count(warning => warning.Contains("no input method")));
+        Directory.Delete(SidecarFiles.Folder, recursive: true);
+        BuildCheck.Check(BuildTarget.Android);
+        Check(PlayerSettings.Android.forceInternetPermission);
+        await Task.Yield();
+    }
 }

@@ -88,13 +88,42 @@ static class TabletTests
         foreach (bool allow in new[] { false, true })
         {
             Enter(View.input, Reply("Sure? [CMD:Vent(lab)]"));
-            await Until(() => Read(View.scroll).Contains("Vent(room: \"lab\") - allow?|Allow|Deny"));
+            await Until(() => Read(View.scroll).Contains("Please confirm|Vent\nroom: lab|Allow|Deny"));
             var part = Shown.Last().GetComponentsInChildren<PartView>().Last();
             Click(allow ? part.allowButton : part.denyButton);
             await Idle();
             Equal(allow ? 1 : 0, runs);
             Check(!Read(Shown.Last()).Contains("Allow"));
         }
+    }
+
+    public static async Task Cards_and_chips_come_in_the_players_language_unless_the_game_has_words_of_its_own()
+    {
+        Build();
+        Object.FindObjectsOfType<TabletConnection>()[0].locale = "zh";
+        await Play();
+        Client.Commands.Register("Loot", (string item) => new { count = 2, description = "<b>Brass." });
+        Client.Commands.Register("Plan", () => new { title = "Today", tasks = new[] { new { text = "Dock", done = true }, new { text = "Leave", done = false } } });
+        Client.Commands.Register("RingBell", () => { });
+        await Type(Reply("[CMD:Loot(key)][CMD:Plan()][CMD:RingBell()]"));
+        var calls = Client.Bubbles[1].Calls();
+        Check(calls[0].Card.Header[0] > 127 && calls[2].StatusText[0] > 127);
+        Holds($"{calls[0].Card.Header}|key  ×2\n<b>Brass.|Today|1/2\n[x] Dock\n[ ] Leave|Ring Bell - {calls[2].StatusText}", Read(Shown[1].parts));
+
+        // As in a tablet that an earlier version's menu built.
+        foreach (var view in View.GetComponentsInChildren<PartView>(true)) view.cardHeader = null;
+        View.Strings = new TabletStrings { CallOk = "Aye" };
+        await Frames(2);
+        Holds("Ring Bell - Aye", Read(Shown[1].parts));
+        Holds("Today\n1/2\n", Read(Shown[1].parts));
+    }
+
+    public static async Task The_player_can_show_something_with_their_words()
+    {
+        await Play();
+        await Client.Say("Look.", TabletClient.DefaultContact, new Attachment { Asset = "photos/dock", Caption = "The dock" });
+        await Idle();
+        Holds("The dock", Read(Shown[0].parts));
     }
 
     public static async Task A_form_keeps_what_is_typed_is_checked_and_folds_when_submitted_or_discarded()

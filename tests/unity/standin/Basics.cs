@@ -179,7 +179,7 @@ namespace UnityEngine.Events
 
 namespace UnityEngine.SceneManagement
 {
-    public struct Scene { }
+    public struct Scene { public GameObject[] GetRootGameObjects() => Engine.Objects.FindAll(each => each.transform.parent is null).ToArray(); }
     public enum LoadSceneMode { Single }
 
     public class SceneManager

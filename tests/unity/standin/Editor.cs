@@ -6,12 +6,13 @@ using Object = UnityEngine.Object;
 
 namespace UnityEditor
 {
-    public enum BuildTarget { StandaloneWindows, StandaloneWindows64, StandaloneOSX, StandaloneLinux64, WebGL }
+    public enum BuildTarget { StandaloneWindows, StandaloneWindows64, StandaloneOSX, StandaloneLinux64, WebGL, Android }
     public enum MessageType { Info, Warning }
     public enum PauseState { Paused, Unpaused }
 
     public class InitializeOnLoadMethodAttribute : Attribute { }
     public class Undo { public static void RegisterCreatedObjectUndo(Object objectToUndo, string name) { } }
+    public sealed class PlayerSettings { public class Android { public static bool forceInternetPermission { get; set; } } }
     public sealed class Selection { public static GameObject activeGameObject { get; set; } }
 
     public sealed class MenuItem : Attribute
@@ -81,6 +82,7 @@ namespace UnityEditor.Build
     public class BuildFailedException : Exception { public BuildFailedException(string message) : base(message) { } }
     public interface IOrderedCallback { int callbackOrder { get; } }
     public interface IPreprocessBuildWithReport : IOrderedCallback { void OnPreprocessBuild(Reporting.BuildReport report); }
+    public interface IProcessSceneWithReport : IOrderedCallback { void OnProcessScene(UnityEngine.SceneManagement.Scene scene, Reporting.BuildReport report); }
 }
 
 namespace UnityEditor.Build.Reporting

@@ -4,6 +4,7 @@ using System.Linq;
 using System.Reflection;
 using UnityEngine;
 using UnityEngine.Events;
+using UnityEngine.EventSystems;
 using UnityEngine.SceneManagement;
 using Object = UnityEngine.Object;
 
@@ -24,6 +25,13 @@ namespace StandIn
         static List<GameObject> authored;
         public static string Folder, Composition = "";
         public static bool Playing;
+
+        /// <summary>Whether input fields behave as in TextMeshPro 3.0.6, or else as in Unity 6.</summary>
+        public static bool TextMeshPro3 = true;
+
+        /// <summary>What the gamepad does in the next frame.</summary>
+        public static MoveDirection Stick = MoveDirection.None;
+        public static bool CancelPressed;
 
         internal static IEnumerable<Component> Components => Objects.SelectMany(each => each.components);
 
@@ -47,9 +55,12 @@ namespace StandIn
                 Send(each, "Start");
             }
             var waiting = Coroutines.ToList();
+            EventSystem.current?.Process();
             foreach (var each in live.Where(each => each.live)) Send(each, "Update");
             foreach (var coroutine in waiting.Where(coroutine => !coroutine.Step())) Coroutines.Remove(coroutine);
+            Components.OfType<TMPro.TMP_InputField>().Where(field => field.live).ToList().ForEach(field => field.LateUpdate());
             foreach (var each in live.Where(each => each.live)) Send(each, "LateUpdate");
+            (Stick, CancelPressed) = (MoveDirection.None, false);
             for (int i = 0; i < Doomed.Count; i++) DestroyNow(Doomed[i]);
             Doomed.Clear();
         }

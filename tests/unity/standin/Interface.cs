@@ -15,17 +15,24 @@ namespace UnityEngine.EventSystems
     public class PointerEventData { }
     public interface IBeginDragHandler { void OnBeginDrag(PointerEventData eventData); }
     public interface IEndDragHandler { void OnEndDrag(PointerEventData eventData); }
-    public class BaseInput : UIBehaviour { public virtual string compositionString => Engine.Composition; }
+
+    public class BaseInput : UIBehaviour
+    {
+        public virtual string compositionString => Engine.Composition;
+        public virtual bool GetButtonDown(string buttonName) => buttonName == "Cancel" && Engine.CancelPressed;
+    }
+
     public abstract class BaseInputModule : UIBehaviour { public BaseInput input => new BaseInput(); }
-    public class StandaloneInputModule : BaseInputModule { }
+    public class StandaloneInputModule : BaseInputModule { public string cancelButton { get; set; } = "Cancel"; }
 
     public class EventSystem : UIBehaviour
     {
         public static EventSystem current => FindObjectsOfType<EventSystem>().FirstOrDefault();
         public BaseInputModule currentInputModule => GetComponent<BaseInputModule>();
         public GameObject currentSelectedGameObject { get; private set; }
+        public bool sendNavigationEvents { get; set; } = true;
 
-        /// <summary>As in Unity, an input field is edited from the moment that it is selected.</summary>
+        /// <summary>As in Unity, an input field starts editing when it is selected.</summary>
         public void SetSelectedGameObject(GameObject selected)
         {
             if (selected == currentSelectedGameObject) return;
@@ -33,6 +40,27 @@ namespace UnityEngine.EventSystems
             currentSelectedGameObject = selected;
             selected?.GetComponent<TMPro.TMP_InputField>()?.ActivateInputField();
         }
+
+        /// <summary>Hands this frame's gamepad input to the selected control. Neither input module does so if the control has used up its update event.</summary>
+        internal void Process()
+        {
+            var control = currentSelectedGameObject == null ? null : currentSelectedGameObject.GetComponent<Selectable>();
+            var field = control as TMPro.TMP_InputField;
+            if (control == null || field?.UsesUpEvents == true) return;
+            if (Engine.Stick != MoveDirection.None) control.OnMove(new AxisEventData { moveDir = Engine.Stick });
+            else if (Engine.CancelPressed) field?.Cancel();
+        }
+    }
+}
+
+namespace UnityEngine.InputSystem
+{
+    public sealed class InputAction { public bool triggered => Engine.CancelPressed; }
+    public class InputActionReference : ScriptableObject { public InputAction action { get; } = new InputAction(); }
+
+    namespace UI
+    {
+        public class InputSystemUIInputModule : BaseInputModule { public InputActionReference cancel { get; set; } = new InputActionReference(); }
     }
 }
 
@@ -195,6 +223,7 @@ namespace TMPro
         public class OnChangeEvent : UnityEvent<string> { }
 
         string typed = "";
+        bool activating;
 
         public string text
         {
@@ -217,15 +246,28 @@ namespace TMPro
 
         public bool restoreOriginalTextOnEscape { get; set; } = true;
 
-        public void ActivateInputField()
+        /// <summary>TextMeshPro 3 uses up every event while it is edited; Unity 6 only those of the keyboard.</summary>
+        internal bool UsesUpEvents => isFocused && Engine.TextMeshPro3;
+
+        /// <summary>It takes effect in the field's next LateUpdate.</summary>
+        public void ActivateInputField() => activating = true;
+
+        internal void LateUpdate()
         {
-            isFocused = true;
+            if (!activating) return;
             EventSystem.current?.SetSelectedGameObject(gameObject);
+            (isFocused, activating) = (true, false);
+        }
+
+        /// <summary>TextMeshPro 3 has no handler for it. In Unity 6 it ends editing, and starts it on a field that is only selected.</summary>
+        internal void Cancel()
+        {
+            if (!Engine.TextMeshPro3) (isFocused, activating) = (false, !isFocused);
         }
 
         public override void OnMove(AxisEventData eventData)
         {
-            if (!isFocused) base.OnMove(eventData);
+            if (!isFocused || Engine.TextMeshPro3) base.OnMove(eventData);
         }
 
         public void DeactivateInputField(bool clearSelection = false) => isFocused = false;

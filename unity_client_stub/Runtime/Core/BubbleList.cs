@@ -2,7 +2,7 @@ using System;
 using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
-using TabletBridge.Frames;
+using Newtonsoft.Json.Linq;
 
 namespace TabletBridge
 {
@@ -10,9 +10,8 @@ namespace TabletBridge
     public sealed class BubbleList : IReadOnlyList<Bubble>
     {
         readonly List<Bubble> bubbles = new List<Bubble>();
-        readonly HashSet<string> unread = new HashSet<string>();
         readonly Reporter reporter;
-        bool filled;
+        JObject unread = new JObject();
 
         internal BubbleList(Reporter reporter) => this.reporter = reporter;
 
@@ -33,33 +32,30 @@ namespace TabletBridge
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
-        /// <summary>How many of a contact's bubbles (default: anyone's) have arrived or grown since TabletClient.MarkRead. A load counts as read.</summary>
-        public int Unread(string contact = null) => bubbles.Count(bubble => unread.Contains(bubble.Id) && (contact == null || bubble.Contact == contact));
+        /// <summary>How many of a contact's bubbles (default: anyone's) have come since TabletClient.MarkRead. The bridge counts them, across loads and restarts.</summary>
+        public int Unread(string contact = null) => contact == null ? unread.Properties().Sum(each => (int)each.Value) : (int?)unread[contact] ?? 0;
 
-        /// <summary>Returns whether any was unread.</summary>
-        internal bool MarkRead(string contact)
+        /// <summary>Takes the bridge's counts, and returns whether they have changed.</summary>
+        internal bool SetUnread(JObject counts)
         {
-            int before = unread.Count;
-            unread.ExceptWith(bubbles.Where(bubble => bubble.Contact == contact).Select(bubble => bubble.Id));
-            return unread.Count < before;
+            var before = unread;
+            unread = counts ?? new JObject();
+            return !JToken.DeepEquals(before, unread);
         }
 
-        internal void Replace(List<Bubble> all, SnapshotReason reason = SnapshotReason.Load)
+        /// <summary>Returns whether any was unread.</summary>
+        internal bool ClearUnread(string contact) => contact != null && unread.Remove(contact);
+
+        internal void Replace(IEnumerable<Bubble> all)
         {
-            var read = new HashSet<string>(bubbles.Where(bubble => !unread.Contains(bubble.Id)).Select(bubble => bubble.Id));
             bubbles.Clear();
-            if (all != null) bubbles.AddRange(all);
-            // A reconnect brings what was missed. A retry brings only old bubbles, back under the cap.
-            if (filled && reason == SnapshotReason.Hello) bubbles.FindAll(bubble => !read.Contains(bubble.Id)).ForEach(MarkUnread);
-            unread.IntersectWith(bubbles.Where(_ => reason != SnapshotReason.Load).Select(bubble => bubble.Id));
-            filled = all != null;
+            bubbles.AddRange(all);
             reporter.Raise(Reset);
         }
 
         internal void Add(Bubble bubble)
         {
             bubbles.Add(bubble);
-            MarkUnread(bubble);
             reporter.Raise(Added, bubble);
         }
 
@@ -67,7 +63,6 @@ namespace TabletBridge
         {
             int index = IndexOf(bubble.Id);
             if (index < 0) return;
-            if (bubbles[index].Status == BubbleStatus.Streaming) MarkUnread(bubble);
             bubbles[index] = bubble;
             reporter.Raise(Updated, bubble);
         }
@@ -78,7 +73,6 @@ namespace TabletBridge
             if (index < 0) return;
             var bubble = bubbles[index];
             bubble.Text += text;
-            MarkUnread(bubble);
             if (bubble.Parts != null)
             {
                 if (bubble.Parts.Count > 0 && bubble.Parts[bubble.Parts.Count - 1] is TextPart last) last.Text += text;
@@ -93,13 +87,7 @@ namespace TabletBridge
             if (index < 0) return;
             var bubble = bubbles[index];
             bubbles.RemoveAt(index);
-            unread.Remove(id);
             reporter.Raise(Removed, bubble);
-        }
-
-        void MarkUnread(Bubble bubble)
-        {
-            if (bubble.Role != BubbleRole.Player) unread.Add(bubble.Id);
         }
 
         int IndexOf(string id)

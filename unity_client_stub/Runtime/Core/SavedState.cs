@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Text.RegularExpressions;
 using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
@@ -10,11 +11,11 @@ namespace TabletBridge
     /// <summary>What a game keeps in its save file. Every version that was ever released has to load.</summary>
     sealed class SavedState
     {
-        const int Version = 1;
+        const int Version = 1, MostEarlierIds = 64;
 
         public string Checkpoint = "";
 
-        /// <summary>What the game had told the bridge that the checkpoint does not hold yet.</summary>
+        /// <summary>What the game had told the bridge and had no answer to. The checkpoint may hold some of it.</summary>
         public readonly List<Request> Unsent = new List<Request>();
 
         /// <summary>The checkpoint's past, as the bridge exported it.</summary>
@@ -34,7 +35,7 @@ namespace TabletBridge
         {
             text = (text ?? "").Trim().TrimStart('\uFEFF');
             // A bare checkpoint, as other clients save it.
-            if (Regex.IsMatch(text, @"^[\w.:~-]{0,256}$")) return new SavedState { Checkpoint = text };
+            if (Regex.IsMatch(text, @"^[\w.:~-]{0,256}(\+[\w.:-]+)*$")) return new SavedState { Checkpoint = text };
             try
             {
                 var json = (JObject)Json.Parse(text);
@@ -44,7 +45,7 @@ namespace TabletBridge
                 foreach (var item in (JArray)json["unsent"] ?? new JArray())
                 {
                     var frame = Frame.Read((JObject)item);
-                    state.Unsent.Add(Carries(frame) ? (Request)frame : throw new FormatException("It holds a request that a save never does."));
+                    state.Unsent.Add(Carries(frame) ? WithEarlierIds((Request)frame) : throw new FormatException("It holds a request that a save never does."));
                 }
                 return state;
             }
@@ -52,6 +53,13 @@ namespace TabletBridge
             {
                 throw new TabletException("bad_save", $"This is not a string from SaveState or SaveConversation, or it is damaged. {error.Message}");
             }
+        }
+
+        /// <summary>The request will go again under a new id. By these, the bridge skips it if the checkpoint holds it.</summary>
+        static Request WithEarlierIds(Request request)
+        {
+            if (request.Id != null) request.SavedAs = (request.SavedAs ?? new List<string>()).Prepend(request.Id).Take(MostEarlierIds).ToList();
+            return request;
         }
     }
 }

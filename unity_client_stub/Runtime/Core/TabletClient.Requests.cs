@@ -15,6 +15,9 @@ namespace TabletBridge
         /// <summary>The player speaks. Done once it is on disk; the reply arrives in Bubbles.</summary>
         public Task<Ok> Say(string text, string contact = DefaultContact) => Send(new Say { Text = text, Contact = contact });
 
+        /// <summary>The player speaks, and shows something with the words.</summary>
+        public Task<Ok> Say(string text, string contact, Attachment attachment) => Send(new Say { Text = text, Contact = contact, Attachment = attachment?.ToJson() });
+
         /// <summary>Something happened. The model is told and the player is not; with reply, the contact answers.</summary>
         public Task<Ok> Event(string text, bool reply = false, string contact = DefaultContact) =>
             Send(new Event { Text = text, Reply = reply, Contact = contact });
@@ -126,13 +129,14 @@ namespace TabletBridge
             if (request is Say || request is Event { Reply: true } || request is Retry || request is FormSubmit) Commands.Refresh();
 
             bool outlivesLoad = request is ProviderSet || request is ProviderConfigure || request is CheckpointExport || request is BubbleReport || request is ContactSet { Transient: true };
+            request.Play = Play;
             var pending = new Pending { Frame = Stamped(request), Lifetime = outlivesLoad ? Lifetime.Client : Lifetime.Play };
             pending.Done = ok =>
             {
                 if (request is ProviderConfigure key) RememberKey(key);
                 if (request is ContactSet { Transient: true } change) RememberContact(change);
                 // An old checkpoint marks the answer to a repeat. The snapshot held that whole turn, so no frame will end it.
-                if (pending.BeforeSnapshot && ok.Checkpoint?.TrimEnd(InFlight) != checkpoint.TrimEnd(InFlight)) ForgetWaiting(request);
+                if (pending.BeforeSnapshot && ok.Checkpoint != checkpoint) ForgetWaiting(request);
                 done?.Invoke(ok);
             };
             pending.Failed = error =>

@@ -1,22 +1,23 @@
 using System;
 using System.Collections.Generic;
 using System.Threading.Tasks;
+using Newtonsoft.Json.Linq;
 using TabletBridge.Frames;
 
 namespace TabletBridge
 {
     public sealed partial class TabletClient
     {
-        const char InFlight = '~';
+        string checkpoint = "", snapshotPlay;
 
-        string checkpoint = "";
+        /// <summary>The checkpoint.load or slot.delete that has no answer yet.</summary>
+        Pending load;
 
-        /// <summary>The calls that the bridge last named as running. It names each call before any other checkpoint holds it.</summary>
-        List<string> running;
-        LoadInFlight load;
-
-        /// <summary>Whether a load awaits the bridge's answer. No command runs until then, and requests wait behind it.</summary>
+        /// <summary>Whether a load awaits the bridge's answer. Requests wait behind it, and no call of the play that was left runs.</summary>
         public bool IsLoading => load != null;
+
+        /// <summary>Names all that happens from one load to the next. It is null until the first snapshot or load.</summary>
+        string Play => load?.Id ?? snapshotPlay;
 
         /// <summary>
         /// A short string for the game's save file, which agrees with the world at this instant. It never waits, and
@@ -43,6 +44,10 @@ namespace TabletBridge
         {
             var state = Capture();
             var answer = new TaskCompletionSource<string>();
+            // An export has no request ids, so no other slot could tell that it holds one of the unsent requests.
+            string exported = checkpoint;
+            foreach (var pending in outbox.Unanswered)
+                pending.Done += ok => state.Unsent.RemoveAll(request => request.Id == ok.Id && ok.Checkpoint == exported);
             void Fetch(string page) => Enqueue(new CheckpointExport { Checkpoint = state.Checkpoint, Cursor = page }, Keep, error => Fail(answer, error));
             void Keep(Ok ok)
             {
@@ -67,25 +72,24 @@ namespace TabletBridge
         {
             CheckUsable();
             var state = new SavedState { Checkpoint = checkpoint };
-            if (ledger.AnyRunning && checkpoint != "") state.Checkpoint = checkpoint.TrimEnd(InFlight) + InFlight;
-            // The world has them already, though their results are still on the way to the bridge.
-            else if (running != null && running.TrueForAll(ledger.Finished)) state.Checkpoint = checkpoint.TrimEnd(InFlight);
             foreach (var pending in outbox.Unanswered)
             {
-                // Setting a thing twice is harmless. Saying it twice is not.
-                bool harmless = pending.Frame is StateSet || pending.Frame is ContactSet || pending.Frame is ScheduleCancel;
-                if (SavedState.Carries(pending.Frame) && (harmless || !pending.MaybeSaved)) state.Unsent.Add((Request)Frame.Read(pending.Frame.ToJson()));
+                // The world has what this call did. With no snapshot, the checkpoint is the one being loaded, and stays as it is.
+                if (pending.Frame is CommandResult result && HasSnapshot) state.Checkpoint += "+" + result.Call;
+                if (SavedState.Carries(pending.Frame) && InPlay((Request)pending.Frame)) state.Unsent.Add((Request)Frame.Read(pending.Frame.ToJson()));
             }
             foreach (var request in facts.Unsent) state.Unsent.Add(Stamped(request));
             return state;
         }
 
-        void Take(string latest)
+        bool InPlay(Request request) => request.Play == null || request.Play == Play;
+
+        /// <summary>Returns whether what is unread has changed.</summary>
+        bool Take(string latest, JObject unread)
         {
-            if (latest == null || latest == checkpoint) return;
+            if (latest != checkpoint) facts.CheckpointMoved();
             checkpoint = latest;
-            facts.CheckpointMoved();
-            outbox.CheckpointMoved();
+            return Bubbles.SetUnread(unread);
         }
 
         Task<Ok> Load(SavedState state, Request last = null)
@@ -94,9 +98,8 @@ namespace TabletBridge
             // The player's wish to erase a slot is not undone by the new game that follows it.
             var dropped = LeavePlay(pending => pending.Lifetime == Lifetime.Play || (pending.Lifetime == Lifetime.Load && !(pending.Frame is SlotDelete)));
             var answer = new TaskCompletionSource<Ok>();
-            var mine = load = new LoadInFlight();
+            var mine = load = new Pending { Frame = last ?? new CheckpointLoad { Checkpoint = state.Checkpoint }, Lifetime = Lifetime.Load, Insist = true };
             checkpoint = state.Checkpoint;
-            running = null;
 
             void Failed(TabletException error)
             {
@@ -113,8 +116,8 @@ namespace TabletBridge
 
             foreach (string page in state.Pages)
                 outbox.Add(new Pending { Frame = new CheckpointImport { Data = page }, Lifetime = Lifetime.Load, Insist = true, Failed = Failed });
-            last ??= new CheckpointLoad { Checkpoint = state.Checkpoint };
-            outbox.Add(new Pending { Frame = last, Lifetime = Lifetime.Load, Insist = true, Done = Done, Failed = Failed });
+            (mine.Done, mine.Failed) = (Done, Failed);
+            outbox.Add(mine);
             foreach (var request in state.Unsent) Enqueue(request, null, Report);
 
             ShowNothing();
@@ -125,16 +128,13 @@ namespace TabletBridge
 
         void EndLoad(bool loaded)
         {
-            var ended = load;
+            // The old play goes on. The bridge may never have heard of this load, as when a page of its import was refused.
+            foreach (var pending in outbox.Unanswered)
+                if (!loaded && pending.Frame is Request request && request.Play == load.Id) request.Play = snapshotPlay;
             load = null;
             outbox.Remove(pending => pending.Lifetime == Lifetime.Load);
-            // Nothing changed on the bridge, so it still waits for these, and would send them again.
-            if (!loaded) ended.Ignored.ForEach(call => ledger.Decline(call, "The game was loading a save, so the command did not run."));
-            if (cursor == null) link.Restart();
-
-            var mine = cursor;
-            foreach (var push in ended.Held)
-                if (cursor == mine) Apply(push, ownLoad: true);
+            if (!HasSnapshot) link.Restart();
+            reporter.Raise(Changed);
         }
 
         List<Pending> LeavePlay(Predicate<Pending> which)
@@ -150,21 +150,9 @@ namespace TabletBridge
 
         void ShowNothing()
         {
-            Bubbles.Replace(null);
+            Bubbles.SetUnread(null);
+            Bubbles.Replace(Array.Empty<Bubble>());
             reporter.Raise(Changed);
-        }
-
-        /// <summary>What arrives during a load. Only its answer tells whether the last snapshot was of the loaded play.</summary>
-        sealed class LoadInFlight
-        {
-            public readonly List<CommandCall> Ignored = new List<CommandCall>();
-            public readonly List<Sequenced> Held = new List<Sequenced>();
-
-            public void Hold(Sequenced push)
-            {
-                if (push is Snapshot) Held.RemoveAll(earlier => !(earlier is ProvidersChanged));
-                Held.Add(push);
-            }
         }
     }
 }

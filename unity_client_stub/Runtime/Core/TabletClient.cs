@@ -32,15 +32,15 @@ namespace TabletBridge
             Bubbles = new BubbleList(reporter);
             Commands = new CommandRegistry(reporter);
             link = new Link(Options, reporter);
-            outbox = new Outbox(link, Options, reporter);
+            outbox = new Outbox(link, reporter);
             facts = new FactQueue(() => link.Clock.Now, AddToOutbox, Report);
             ledger = new CallLedger(Commands, outbox, facts, reporter, call => reporter.Raise(CallFinished, call));
             link.MakeHello = () => new Hello { Protocol = 1, Slot = this.slot, Client = identity, Resume = cursor, Locale = Options.Locale, Paused = paused };
             link.Received = Receive;
-            link.Dropped = closeCode =>
+            link.Dropped = () =>
             {
                 facts.Distrust();
-                outbox.Dropped(closeCode);
+                outbox.Remove(pending => pending.Lifetime == Lifetime.Socket);
             };
             // Restating the pause changes nothing, and the bridge has to answer it.
             link.Probe = () => RestatePause(first: false);
@@ -69,8 +69,8 @@ namespace TabletBridge
         /// <summary>What the local model is busy with, while it loads or reads a long prompt; otherwise null.</summary>
         public ModelStatus ModelStatus { get; private set; }
 
-        /// <summary>Whether each contact has its own queue, so that several turns may run at once.</summary>
-        public bool Parallel { get; private set; }
+        /// <summary>Always true: each contact has its own queue, so several turns may run at once.</summary>
+        public bool Parallel => true;
 
         /// <summary>The most bubbles for one contact; 0 before the first connection.</summary>
         public int BubbleCap { get; private set; }
@@ -116,8 +116,8 @@ namespace TabletBridge
                 {
                     welcomed = false;
                     load = null;
-                    checkpoint = "";
                     var dropped = LeavePlay(pending => !(pending.Frame is ProviderConfigure || pending.Frame is ContactSet { Transient: true }));
+                    (checkpoint, snapshotPlay) = ("", null);
                     link.Restart();
                     ShowNothing();
                     outbox.Abandon(dropped, "the slot changed");
@@ -146,8 +146,8 @@ namespace TabletBridge
             }
         }
 
-        /// <summary>The running turn that a new message to this contact would wait for, or null. Unless Parallel, it may be another contact's.</summary>
-        public OpenTurn RunningTurn(string contact) => turns.Find(turn => turn.Status == OpenTurnStatus.Running && (!Parallel || turn.Contact == contact));
+        /// <summary>The running turn that a new message to this contact would wait for, or null.</summary>
+        public OpenTurn RunningTurn(string contact) => turns.Find(turn => turn.Status == OpenTurnStatus.Running && turn.Contact == contact);
 
         /// <summary>Says which thread the player is looking at, now and after each reconnect, so that a local model can get ready.</summary>
         public void OpenThread(string contact)
@@ -158,10 +158,13 @@ namespace TabletBridge
             if (State == ConnectionState.Online) RestateOpenThread();
         }
 
-        /// <summary>Counts the contact's bubbles as read; see BubbleList.Unread.</summary>
+        /// <summary>Counts the contact's bubbles as read; see BubbleList.Unread. Call it whenever the thread is drawn: offline, the bridge does not hear of it.</summary>
         public void MarkRead(string contact)
         {
-            if (Bubbles.MarkRead(contact)) reporter.Raise(Changed);
+            if (!Bubbles.ClearUnread(contact)) return;
+            // On a later socket it would also cover bubbles that came meanwhile, which the player has not seen.
+            if (State == ConnectionState.Online) outbox.Add(new Pending { Frame = new ThreadRead { Contact = contact }, Lifetime = Lifetime.Socket });
+            reporter.Raise(Changed);
         }
 
         /// <summary>Connects, and from then on reconnects by itself. While it waits to retry, this skips the wait.</summary>
@@ -226,7 +229,7 @@ namespace TabletBridge
                 {
                     sentCommands = text;
                     // Ahead of anything unsent, so that a turn knows the commands that the game had when the player spoke.
-                    outbox.Remove(pending => pending.Frame is CommandsSet && pending.FirstSocket == 0);
+                    outbox.Remove(pending => pending.Frame is CommandsSet && !pending.EverSent);
                     outbox.Add(new Pending { Frame = request, Lifetime = Lifetime.Socket }, first: true);
                 }
             }
@@ -250,17 +253,22 @@ namespace TabletBridge
                     ModelStatus = status.State == ModelStatusState.Idle ? null : status;
                     reporter.Raise(Changed);
                     break;
-                case CommandCall call when load != null:
-                    load.Ignored.Add(call);
-                    break;
-                case CommandCall call:
-                    // A repeat carries the checkpoint that it had at first, which would wind the save back.
-                    if (!ledger.Knows(call.Call)) Take(call.Checkpoint);
+                case CommandCall call when call.Play == Play:
                     ledger.Run(call);
                     break;
-                case Sequenced push when Advance(push):
-                    if (load != null) load.Hold(push);
-                    else Apply(push, ownLoad: false);
+                case CommandCall call:
+                    ledger.Decline(call, "The game was loading a save, so the command did not run.");
+                    break;
+                case Snapshot snapshot:
+                    Apply(snapshot);
+                    break;
+                case Sequenced push when HasSnapshot && push.Seq > cursor.Seq:
+                    cursor.Seq = push.Seq;
+                    Apply(push);
+                    break;
+                // No snapshot holds the providers, so a change counts even while one is awaited.
+                case ProvidersChanged changed when !HasSnapshot:
+                    Apply(changed);
                     break;
             }
         }
@@ -273,7 +281,7 @@ namespace TabletBridge
             Providers = welcome.Providers ?? Providers;
             Contacts = welcome.Contacts ?? Contacts;
             BubbleCap = welcome.BubbleCap;
-            Parallel = welcome.Parallel == true;
+            outbox.MaxFrameBytes = Math.Min(Options.MaxFrameBytes, welcome.MaxFrameBytes ?? int.MaxValue);
             (Words, WordsLocale) = (welcome.Words, Options.Locale);
             SuggestionCount = welcome.Suggestions ?? 0;
             CanRetry = welcome.Retry != false;
@@ -295,35 +303,23 @@ namespace TabletBridge
 
         void RestatePause(bool first) => outbox.Add(new Pending { Frame = new Pause { Paused = paused }, Lifetime = Lifetime.Socket }, first);
 
-        bool Advance(Sequenced push)
-        {
-            if (push is Snapshot snapshot) cursor = new Resume { Epoch = snapshot.Epoch };
-            else if (cursor == null || push.Seq <= cursor.Seq) return false;
-            cursor.Seq = push.Seq;
-            return true;
-        }
-
-        void Apply(Sequenced push, bool ownLoad)
+        void Apply(Sequenced push)
         {
             switch (push)
             {
-                case Snapshot snapshot:
-                    Apply(snapshot, ownLoad);
-                    break;
                 case TurnStart start:
-                    Take(start.Checkpoint);
+                    Take(start.Checkpoint, start.Unread);
                     turns.RemoveAll(turn => turn.Request == start.Request);
                     turns.Insert(0, new OpenTurn { Turn = start.Turn, Request = start.Request, Contact = start.Contact, Status = OpenTurnStatus.Running });
                     reporter.Raise(TurnStarted, start);
                     break;
                 case TurnEnd end:
-                    Take(end.Checkpoint);
+                    Take(end.Checkpoint, end.Unread);
                     turns.RemoveAll(turn => turn.Request == end.Request);
                     reporter.Raise(TurnEnded, end);
                     break;
                 case CheckpointMoved moved:
-                    running = moved.Running;
-                    Take(moved.Checkpoint);
+                    if (Take(moved.Checkpoint, moved.Unread)) break;
                     return;
                 case TablesChanged changed:
                     reporter.Raise(TableChanged, changed);
@@ -353,25 +349,26 @@ namespace TabletBridge
             reporter.Raise(Changed);
         }
 
-        void Apply(Snapshot snapshot, bool ownLoad)
+        void Apply(Snapshot snapshot)
         {
-            bool foreignLoad = snapshot.Reason == SnapshotReason.Load && !ownLoad;
-            // Into the outbox, so that they are dropped with the rest of the old play.
-            if (foreignLoad) facts.Flush();
+            // Facts that were set before another client's load take the name of the play in which they were true.
+            if (snapshot.Play != Play) facts.Flush();
+            snapshotPlay = snapshot.Play;
+            // During a load, the play that was left stays off the tablet.
+            cursor = snapshot.Play == Play ? new Resume { Epoch = snapshot.Epoch, Seq = snapshot.Seq } : null;
+            if (!HasSnapshot) return;
             facts.Distrust();
-            var dropped = foreignLoad ? outbox.Remove(pending => pending.Lifetime == Lifetime.Play) : new List<Pending>();
-            running = snapshot.Running;
-            Take(snapshot.Checkpoint);
+            Take(snapshot.Checkpoint, snapshot.Unread);
             Contacts = snapshot.Contacts ?? Contacts;
             turns.Clear();
             turns.AddRange(snapshot.Turns);
             foreach (var pending in outbox.Unanswered)
             {
-                pending.BeforeSnapshot = pending.FirstSocket != 0;
-                if (pending.Frame is Say say && !turns.Exists(turn => turn.Request == say.Id)) turns.Add(Waiting(say));
+                pending.BeforeSnapshot = pending.EverSent;
+                if (pending.Frame is Say say && InPlay(say) && !turns.Exists(turn => turn.Request == say.Id)) turns.Add(Waiting(say));
             }
-            Bubbles.Replace(snapshot.Bubbles, ownLoad ? SnapshotReason.Load : snapshot.Reason);
-            outbox.Abandon(dropped, "another client loaded a save");
+            Bubbles.Replace(snapshot.Bubbles);
+            reporter.Raise(Changed);
         }
 
         static OpenTurn Waiting(Say say) => new OpenTurn { Request = say.Id, Contact = say.Contact, Text = say.Text, Status = OpenTurnStatus.Waiting };

@@ -26,8 +26,8 @@ namespace TabletBridge
         /// <summary>How long the bridge may stay silent while it owes an answer before the link counts as dead. An idle link is probed after a third of this.</summary>
         public double SilenceSeconds = 30;
 
-        /// <summary>The bridge's limits.frame_bytes. A larger request fails at once.</summary>
-        public int MaxFrameBytes = 1 << 20;
+        /// <summary>Set it if a proxy takes less in one frame than the bridge does. A request over either limit fails without being sent.</summary>
+        public int MaxFrameBytes = int.MaxValue;
 
 #if UNITY_WEBGL && !UNITY_EDITOR
         public Func<Uri, ITransport> Transport = url => new WebGLTransport(url);

@@ -134,10 +134,8 @@ namespace TabletBridge
 
         string Footer(TabletStrings words)
         {
-            if (Bubble.Status == BubbleStatus.Error) return Bubble.Error?.Message ?? words.Failed;
-            if (Bubble.Status == BubbleStatus.Cancelled) return words.Stopped;
-            if (Bubble.Status == BubbleStatus.Streaming) return Bubble.Role == BubbleRole.Player ? words.Waiting : Bubble.Text == "" ? words.Thinking : null;
-            return Bubble.Error?.Message ?? (Bubble.Ending == null || Bubble.Ending == TurnStatus.Done ? null : words.CutShort);
+            if (Bubble.Status != BubbleStatus.Streaming) return words.RemarkOn(Bubble);
+            return Bubble.Role == BubbleRole.Player ? words.Waiting : Bubble.Text == "" ? words.Thinking : null;
         }
 
         void Submit()

@@ -7,12 +7,15 @@ using UnityEngine.UI;
 
 namespace TabletBridge
 {
-    /// <summary>One part of a bubble: prose, reasoning, a command with its confirmation, an attachment or a form.</summary>
+    /// <summary>One part of a bubble: prose, reasoning, a command's chip or card, an attachment or a form.</summary>
     [AddComponentMenu("")]
     public sealed class PartView : MonoBehaviour
     {
         public TMP_Text label;
         public Color textColor = new Color(0.93f, 0.95f, 0.97f), detailColor = new Color(0.62f, 0.78f, 0.86f);
+
+        [Tooltip("Shown for a card. Without it, the header is the first line of the label.")]
+        public TMP_Text cardHeader;
         public Image picture;
         public Button pictureButton;
         public RectTransform confirmRow;
@@ -49,12 +52,16 @@ namespace TabletBridge
             picture.Show(sprite != null);
             if (picture != null) picture.sprite = sprite;
 
-            label.color = part is TextPart ? textColor : detailColor;
+            var card = (part as CommandPart)?.Card;
+            string header = card == null ? null : (card.Kind == "confirm" ? words.CallConfirm : null) ?? card.Header;
+            cardHeader.Show(header);
+            label.color = part is TextPart || card != null ? textColor : detailColor;
             label.Show(part switch
             {
                 TextPart text => text.Text.Trim(),
                 ReasoningPart reasoning => reasoning.Text.Trim(),
-                CommandPart command => Describe(command, words),
+                CommandPart command when card != null => Joined("\n", CardLines(command).Prepend(cardHeader == null ? header : null)),
+                CommandPart command => $"{command.Label} - {words.OwnWordsFor(command) ?? command.StatusText}",
                 AttachmentPart sent => sent.Caption ?? (sprite == null ? sent.Asset : null),
                 FormPart { Status: FormPartStatus.Open } form => live ? null : string.Join(", ", Flatten(form.Fields).Select(field => field.Label)),
                 FormPart form => form.Summary ?? (form.Status == FormPartStatus.Discarded ? words.Discarded : null),
@@ -75,19 +82,24 @@ namespace TabletBridge
 
         void Answer(bool allow) => tablet.Act(bubble, () => tablet.Client.Confirm(((CommandPart)part).Call, allow));
 
-        string Describe(CommandPart command, TabletStrings words)
+        static string Joined(string separator, IEnumerable<string> pieces) => string.Join(separator, pieces.Where(piece => !string.IsNullOrEmpty(piece)));
+
+        IEnumerable<string> CardLines(CommandPart command)
         {
-            var args = (JObject)command.Args?.DeepClone() ?? new JObject();
-            if (command.Status == CallStatus.Confirm) AddDefaults(command.Name, args);
-            return $"{command.Name}({string.Join(", ", args.Properties().Select(arg => $"{arg.Name}: {Json.Text(arg.Value)}"))}) - {words.Of(command)}";
+            yield return Joined("  ", new[] { command.Card.Title, command.Card.Count });
+            // The marks are ASCII, because TextMeshPro's default font has no check mark.
+            foreach (var row in command.Card.Rows.Concat(Defaults(command)))
+                yield return (row.Done == null ? "" : row.Done.Value ? "[x] " : "[ ] ") + Joined(": ", new[] { row.Label, row.Text });
         }
 
         /// <summary>The player also allows the arguments that the model left out, which run with the method's defaults.</summary>
-        void AddDefaults(string name, JObject args)
+        IEnumerable<CardRow> Defaults(CommandPart command)
         {
-            if (!(tablet.Client.Commands.Specs.FirstOrDefault(spec => spec.Name == name)?.Parameters?["properties"] is JObject declared)) return;
+            if (command.Status != CallStatus.Confirm) yield break;
+            if (!(tablet.Client.Commands.Specs.FirstOrDefault(spec => spec.Name == command.Name)?.Parameters?["properties"] is JObject declared)) yield break;
             foreach (var argument in declared.Properties())
-                if (args[argument.Name] == null) Json.Put(args, argument.Name, (argument.Value as JObject)?["default"]);
+                if (command.Args?[argument.Name] == null && Json.OrNull((argument.Value as JObject)?["default"]) is JToken value)
+                    yield return new CardRow { Label = argument.Name, Text = value.Type == JTokenType.String ? (string)value : Json.Text(value) };
         }
 
         /// <summary>A group becomes a heading before its members.</summary>

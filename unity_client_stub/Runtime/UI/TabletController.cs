@@ -5,6 +5,7 @@ using System.Threading.Tasks;
 using TMPro;
 using UnityEngine;
 using UnityEngine.Events;
+using UnityEngine.EventSystems;
 using UnityEngine.UI;
 
 namespace TabletBridge
@@ -232,10 +233,21 @@ namespace TabletBridge
         void LateUpdate()
         {
             ime.Update();
+            StopEditingOnCancel();
             if (Client != Tablet.ClientOrNull) Follow(Tablet.ClientOrNull);
             if (refocus) input.ActivateInputField();
             refocus = false;
             if (dirty) Draw();
+        }
+
+        // A field of TextMeshPro 3 uses up every event while it is edited, so a gamepad could never leave it.
+        void StopEditingOnCancel()
+        {
+            var events = EventSystem.current;
+            // An input method's list is closed with Escape too.
+            if (events == null || events.currentSelectedGameObject == null || ime.IsComposing || !CancelButton.WasPressed(events)) return;
+            var field = events.currentSelectedGameObject.GetComponent<TMP_InputField>();
+            if (field != null && (field == input || field.transform.IsChildOf(transform))) field.DeactivateInputField();
         }
 
         TabletStrings Translated()
@@ -339,11 +351,11 @@ namespace TabletBridge
             if (Client.State == ConnectionState.Connecting) return Strings.Connecting;
             if (!string.IsNullOrEmpty(notice)) return notice;
             if (editing != null) return Strings.Editing;
-            if (running != null && Client.Bubbles.Any(bubble => bubble.Contact == running.Contact && AsksToConfirm(bubble))) return string.Format(Strings.NeedsAnswer, NameOf(running.Contact));
+            if (running != null && shown.Exists(AsksToConfirm)) return string.Format(Strings.NeedsAnswer, NameOf(contact));
             if (Client.ModelStatus?.State == ModelStatusState.Loading) return Strings.ModelLoading;
             if (Client.ModelStatus?.State == ModelStatusState.Reading) return string.Format(Strings.ModelReading, Client.ModelStatus.Percent);
             string writer = shown.FindLast(bubble => bubble.Role == BubbleRole.Ai && bubble.Status == BubbleStatus.Streaming)?.Speaker;
-            return running?.Contact == contact ? string.Format(Strings.Typing, NameOf(writer ?? contact)) : null;
+            return running != null ? string.Format(Strings.Typing, NameOf(writer ?? contact)) : null;
         }
     }
 }

@@ -13,14 +13,15 @@ namespace TabletBridge
         public string MessageHint, SearchHint, KeyHint;
         public string Connecting, Offline, Typing, Thinking;
         public string ModelLoading, ModelReading;
-        public string Waiting, Stopped, Failed, CutShort;
+        public string Waiting;
         public string Editing, CheckingKey, Scripted, NoKey;
         public string Loading, NothingFound, You, Discarded;
         public string NeedsNumber, NeedsAnswer;
         public string Report, ReportHint, Reported, Cancel;
         public string Unread, ContactUnread;
-        public string CallConfirm, CallRunning, CallOk, CallFailed, CallRefused;
-        public string CallUnknown, CallCancelled, CallRepeat;
+
+        /// <summary>Null, unless the game sets one in place of the words that the bridge sends with each bubble.</summary>
+        public string Stopped, Failed, CutShort, CallConfirm, CallRunning, CallOk, CallFailed, CallRefused, CallUnknown, CallCancelled;
 
         internal string AtLeast, AtMost;
         string[] unreadForms;
@@ -77,9 +78,6 @@ namespace TabletBridge
             Take(ref ModelLoading, "unity.modelLoading");
             Take(ref ModelReading, "unity.modelReading", "percent");
             Take(ref Waiting, "unity.waiting");
-            Take(ref Stopped, "unity.stopped");
-            Take(ref Failed, "unity.failed");
-            Take(ref CutShort, "unity.cutShort");
             Take(ref Editing, "tablet.editing");
             Take(ref CheckingKey, "unity.checkingKey");
             Take(ref Scripted, "unity.scripted", "name");
@@ -98,14 +96,6 @@ namespace TabletBridge
             Take(ref Cancel, "tablet.cancel");
             Take(ref Unread, "unity.unread", "n");
             Take(ref ContactUnread, "unity.contactUnread", "name", "n");
-            Take(ref CallConfirm, "unity.callConfirm");
-            Take(ref CallRunning, "unity.callRunning");
-            Take(ref CallOk, "unity.callOk");
-            Take(ref CallFailed, "unity.callFailed");
-            Take(ref CallRefused, "unity.callRefused");
-            Take(ref CallUnknown, "unity.callUnknown");
-            Take(ref CallCancelled, "unity.callCancelled");
-            Take(ref CallRepeat, "tablet.call.repeat");
             if (words["unity.unread"] is JObject plural)
             {
                 unreadForms = plural["forms"].Select(form => Numbered((string)form, "n")).ToArray();
@@ -131,11 +121,18 @@ namespace TabletBridge
         internal string UnreadCount(int count) =>
             string.Format(Unread == unreadForms.Last() ? unreadForms[unreadRule[count < 200 ? count : 100 + count % 100] - '0'] : Unread, count);
 
-        internal string Of(CommandPart command) => command.Status switch
+        internal string RemarkOn(Bubble bubble)
+        {
+            if (bubble.Remark == null || bubble.Error != null) return bubble.Remark;
+            return (bubble.Status == BubbleStatus.Cancelled ? Stopped : bubble.Status == BubbleStatus.Error ? Failed : CutShort) ?? bubble.Remark;
+        }
+
+        /// <summary>The game's own words for a call's status, or null.</summary>
+        internal string OwnWordsFor(CommandPart command) => command.Status switch
         {
             CallStatus.Confirm => CallConfirm,
             CallStatus.Running => CallRunning,
-            CallStatus.Ok => command.Repeat == true ? CallRepeat : CallOk,
+            CallStatus.Ok => command.Repeat == true ? null : CallOk,
             CallStatus.Failed => CallFailed,
             CallStatus.Refused => CallRefused,
             CallStatus.Cancelled => CallCancelled,

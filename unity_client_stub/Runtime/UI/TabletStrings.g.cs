@@ -28,9 +28,6 @@ namespace TabletBridge
                 ""unity.modelLoading"": ""Loading the model..."",
                 ""unity.modelReading"": ""The model is getting ready... {percent}%"",
                 ""unity.waiting"": ""Waiting"",
-                ""unity.stopped"": ""Stopped"",
-                ""unity.failed"": ""Something went wrong."",
-                ""unity.cutShort"": ""Cut short"",
                 ""tablet.editing"": ""Editing an earlier message"",
                 ""unity.checkingKey"": ""Checking the key..."",
                 ""unity.scripted"": ""{name} (scripted)"",
@@ -54,15 +51,7 @@ namespace TabletBridge
                     ],
                     ""rule"": ""10111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111""
                 },
-                ""unity.contactUnread"": ""{name} ({n})"",
-                ""unity.callConfirm"": ""allow?"",
-                ""unity.callRunning"": ""running"",
-                ""unity.callOk"": ""done"",
-                ""unity.callFailed"": ""failed"",
-                ""unity.callRefused"": ""refused"",
-                ""unity.callUnknown"": ""outcome unknown"",
-                ""unity.callCancelled"": ""cancelled"",
-                ""tablet.call.repeat"": ""Already done""
+                ""unity.contactUnread"": ""{name} ({n})""
             }",
             "ja" => @"{
                 ""tablet.send"": ""送信"",
@@ -87,9 +76,6 @@ namespace TabletBridge
                 ""unity.modelLoading"": ""モデルを読み込み中…"",
                 ""unity.modelReading"": ""モデルを準備中… {percent}%"",
                 ""unity.waiting"": ""待機中"",
-                ""unity.stopped"": ""停止しました"",
-                ""unity.failed"": ""問題が発生しました。"",
-                ""unity.cutShort"": ""途中で終了"",
                 ""tablet.editing"": ""以前のメッセージを編集中"",
                 ""unity.checkingKey"": ""キーを確認中…"",
                 ""unity.scripted"": ""{name}（台本）"",
@@ -112,15 +98,7 @@ namespace TabletBridge
                     ],
                     ""rule"": ""00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000""
                 },
-                ""unity.contactUnread"": ""{name}（{n}）"",
-                ""unity.callConfirm"": ""許可しますか？"",
-                ""unity.callRunning"": ""実行中"",
-                ""unity.callOk"": ""完了"",
-                ""unity.callFailed"": ""失敗"",
-                ""unity.callRefused"": ""拒否"",
-                ""unity.callUnknown"": ""結果不明"",
-                ""unity.callCancelled"": ""キャンセル済み"",
-                ""tablet.call.repeat"": ""実行済み""
+                ""unity.contactUnread"": ""{name}（{n}）""
             }",
             "zh" => @"{
                 ""tablet.send"": ""发送"",
@@ -145,9 +123,6 @@ namespace TabletBridge
                 ""unity.modelLoading"": ""正在加载模型…"",
                 ""unity.modelReading"": ""模型正在准备… {percent}%"",
                 ""unity.waiting"": ""等待中"",
-                ""unity.stopped"": ""已停止"",
-                ""unity.failed"": ""出错了。"",
-                ""unity.cutShort"": ""回复不完整"",
                 ""tablet.editing"": ""正在编辑之前的消息"",
                 ""unity.checkingKey"": ""正在验证密钥…"",
                 ""unity.scripted"": ""{name}（脚本）"",
@@ -170,15 +145,7 @@ namespace TabletBridge
                     ],
                     ""rule"": ""00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000""
                 },
-                ""unity.contactUnread"": ""{name}（{n}）"",
-                ""unity.callConfirm"": ""是否允许？"",
-                ""unity.callRunning"": ""执行中"",
-                ""unity.callOk"": ""已完成"",
-                ""unity.callFailed"": ""失败"",
-                ""unity.callRefused"": ""被拒绝"",
-                ""unity.callUnknown"": ""结果未知"",
-                ""unity.callCancelled"": ""已取消"",
-                ""tablet.call.repeat"": ""此前已执行""
+                ""unity.contactUnread"": ""{name}（{n}）""
             }",
             _ => "{}",
         };

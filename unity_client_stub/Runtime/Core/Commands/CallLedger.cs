@@ -35,12 +35,6 @@ namespace TabletBridge
             this.finished = finished;
         }
 
-        public bool AnyRunning => running.Count > 0;
-
-        public bool Knows(string call) => results.ContainsKey(call);
-
-        public bool Finished(string call) => results.TryGetValue(call, out var result) && result != null;
-
         public void Run(CommandCall frame)
         {
             if (Repeated(frame)) return;
@@ -117,6 +111,8 @@ namespace TabletBridge
             outbox.Add(new Pending
             {
                 Frame = result,
+                // A save may name the call as finished, and then the bridge needs its result even after a load.
+                Lifetime = Lifetime.Client,
                 Insist = true,
                 Done = _ =>
                 {

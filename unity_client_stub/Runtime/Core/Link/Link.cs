@@ -1,6 +1,7 @@
 using System;
 using System.Diagnostics;
 using System.Threading.Tasks;
+using Newtonsoft.Json.Linq;
 using TabletBridge.Frames;
 
 namespace TabletBridge
@@ -39,7 +40,7 @@ namespace TabletBridge
 
         public Func<Hello> MakeHello;
         public Action<Frame> Received;
-        public Action<int> Dropped;
+        public Action Dropped;
         public Action<ConnectionState> StateChanged;
 
         /// <summary>Whether the bridge owes an answer that it gives at once.</summary>
@@ -68,7 +69,7 @@ namespace TabletBridge
             if (State != ConnectionState.Online) Become(ConnectionState.Connecting);
         }
 
-        public void Disconnect() => Close(ConnectionState.Offline, 1000);
+        public void Disconnect() => Close(ConnectionState.Offline);
 
         /// <summary>Takes a fresh socket at once, if one is wanted.</summary>
         public void Restart()
@@ -76,10 +77,10 @@ namespace TabletBridge
             if (State == ConnectionState.Offline) return;
             failures = 0;
             nextAttempt = 0;
-            Close(ConnectionState.Connecting, 1000);
+            Close(ConnectionState.Connecting);
         }
 
-        public byte[] Encode(Frame frame) => Json.Encode(frame.ToJson(), binary);
+        public byte[] Encode(JObject frame) => Json.Encode(frame, binary);
 
         public void Send(byte[] data) => transport.Send(data, binary);
 
@@ -145,12 +146,12 @@ namespace TabletBridge
                 opened = true;
                 var hello = MakeHello();
                 hello.Token = token.Result;
-                Send(Encode(hello));
+                Send(Encode(hello.ToJson()));
             }
             else if (next.Kind == TransportEventKind.Closed)
             {
                 if (next.CloseCode == 4001) Refuse(new TabletException("replaced", "A newer connection has taken this client's place."));
-                else Retry(string.IsNullOrEmpty(next.Reason) ? $"closed with code {next.CloseCode}" : next.Reason, next.CloseCode);
+                else Retry(string.IsNullOrEmpty(next.Reason) ? $"closed with code {next.CloseCode}" : next.Reason);
             }
             else
             {
@@ -195,20 +196,20 @@ namespace TabletBridge
         {
             LastError = error;
             reporter.Fault(error);
-            Close(ConnectionState.Refused, 1008);
+            Close(ConnectionState.Refused);
         }
 
-        void Retry(string reason, int code = 1006)
+        void Retry(string reason)
         {
             // A bridge that welcomes and then drops at once must not be hammered, so a welcome alone forgives nothing.
             if (State == ConnectionState.Online && Clock.Now - onlineSince > SteadySeconds) failures = 0;
             double wait = Math.Min(options.MaxRetrySeconds, options.FirstRetrySeconds * Math.Pow(2, Math.Min(failures++, 30)));
             nextAttempt = Clock.Now + Math.Max(wait * (1 - jitter.NextDouble() / 2), refusal?.WaitSeconds ?? 0);
             LastError = refusal ?? new TabletException("disconnected", $"No link to the bridge: {reason}", true);
-            Close(ConnectionState.Connecting, code);
+            Close(ConnectionState.Connecting);
         }
 
-        void Close(ConnectionState next, int code)
+        void Close(ConnectionState next)
         {
             var old = transport;
             bool wasOnline = State == ConnectionState.Online, changed = State != next;
@@ -218,7 +219,7 @@ namespace TabletBridge
             lastHeard = Clock.Now;
             State = next;
             if (old != null) reporter.Try(old.Dispose);
-            if (wasOnline) Dropped(code);
+            if (wasOnline) Dropped();
             if (changed) StateChanged(State);
         }
 

@@ -1,22 +1,22 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
+using Newtonsoft.Json.Linq;
 using TabletBridge.Frames;
 
 namespace TabletBridge
 {
     enum Lifetime
     {
-        /// <summary>Belongs to this line of play: a load drops it.</summary>
+        /// <summary>Belongs to this play. This client's load drops it; after another's, the bridge refuses it.</summary>
         Play,
 
-        /// <summary>A step of the load in flight. Nothing else is sent until the last is answered.</summary>
+        /// <summary>A step of the load in flight. Nothing behind it is sent until it is answered, as it may have to go again.</summary>
         Load,
 
-        /// <summary>Outlives a load, like a key or an export.</summary>
+        /// <summary>Outlives a load, like a key, an export or a call's result.</summary>
         Client,
 
-        /// <summary>Restates what the client has, and is made afresh for each socket.</summary>
+        /// <summary>Is true only for now, and never goes on a later socket.</summary>
         Socket,
     }
 
@@ -31,13 +31,11 @@ namespace TabletBridge
         /// <summary>An error that may pass is not final: the request keeps its place and goes again.</summary>
         public bool Insist;
 
-        /// <summary>The checkpoint has moved since the bridge could have taken it, so a save may hold it already.</summary>
-        public bool MaybeSaved;
-
         /// <summary>It was sent before the last snapshot, which may show what it did.</summary>
         public bool BeforeSnapshot;
 
-        public int FirstSocket, LastSocket, Size;
+        public bool EverSent;
+        public int LastSocket;
         public double NotBefore;
 
         /// <summary>Its answer may wait for a vendor, while later requests are answered.</summary>
@@ -49,17 +47,18 @@ namespace TabletBridge
     {
         readonly List<Pending> queue = new List<Pending>();
         readonly Link link;
-        readonly TabletOptions options;
         readonly Reporter reporter;
 
-        public Outbox(Link link, TabletOptions options, Reporter reporter)
+        public Outbox(Link link, Reporter reporter)
         {
             this.link = link;
-            this.options = options;
             this.reporter = reporter;
         }
 
         public IReadOnlyList<Pending> Unanswered => queue;
+
+        /// <summary>A larger request fails here, since the bridge may close the socket on it without saying which it was.</summary>
+        public int MaxFrameBytes { get; set; }
 
         public static string NewId() => Guid.NewGuid().ToString("N");
 
@@ -67,7 +66,6 @@ namespace TabletBridge
         {
             pending.Id = NewId();
             if (pending.Frame is Request request) request.Id = pending.Id;
-            else ((Frames.CommandResult)pending.Frame).Id = pending.Id;
             queue.Insert(first ? 0 : queue.Count, pending);
         }
 
@@ -81,24 +79,25 @@ namespace TabletBridge
         public void Flush()
         {
             if (link.State != ConnectionState.Online) return;
-            Pending step = null;
-            foreach (var pending in queue)
-                if (pending.Lifetime == Lifetime.Load) step ??= pending;
-
             foreach (var pending in queue)
             {
-                if (pending.LastSocket == link.Socket || pending.NotBefore > link.Clock.Now || (step != null && pending != step)) continue;
-                byte[] data = link.Encode(pending.Frame);
-                pending.Size = data.Length;
-                if (data.Length > options.MaxFrameBytes)
+                if (pending.LastSocket != link.Socket && pending.NotBefore <= link.Clock.Now)
                 {
-                    FailAsTooLarge(pending);
-                    Flush();
-                    return;
+                    // The id comes first, where the bridge finds it even in a frame that it cannot read.
+                    var json = new JObject { ["id"] = pending.Id };
+                    pending.Frame.Write(json);
+                    byte[] data = link.Encode(json);
+                    if (data.Length > MaxFrameBytes)
+                    {
+                        Fail(pending, new TabletException("frame_too_large", $"{pending.Frame.Type} is {data.Length} bytes, and a frame may have {MaxFrameBytes}."));
+                        Flush();
+                        return;
+                    }
+                    pending.EverSent = true;
+                    pending.LastSocket = link.Socket;
+                    link.Send(data);
                 }
-                if (pending.FirstSocket == 0) pending.FirstSocket = link.Socket;
-                pending.LastSocket = link.Socket;
-                link.Send(data);
+                if (pending.Lifetime == Lifetime.Load) return;
             }
         }
 
@@ -112,10 +111,8 @@ namespace TabletBridge
 
         public void Answer(Error error)
         {
-            // An unreadable request comes back with no id. Left in the queue, it would be sent for ever.
-            var pending = error.Id != null ? queue.Find(each => each.Id == error.Id)
-                : error.Code == "frame_too_large" ? Largest()
-                : queue.Find(each => each.LastSocket == link.Socket);
+            if (error.Id == null) reporter.Fault(new TabletException(error));
+            var pending = queue.Find(each => each.Id == error.Id);
             if (pending == null) return;
             if (pending.Insist && error.Retry)
             {
@@ -125,25 +122,6 @@ namespace TabletBridge
             else
             {
                 Fail(pending, new TabletException(error));
-            }
-        }
-
-        public void Dropped(int closeCode)
-        {
-            var culprit = closeCode == 1009 ? Largest() : null;
-            if (culprit != null) FailAsTooLarge(culprit);
-            queue.RemoveAll(pending => pending.Lifetime == Lifetime.Socket);
-        }
-
-        public void CheckpointMoved()
-        {
-            // The bridge answers in order, so on one socket only the oldest request can be done and not yet answered.
-            bool oldest = true;
-            foreach (var pending in queue)
-            {
-                if (pending.FirstSocket == 0 || pending.IsSlow) continue;
-                pending.MaybeSaved |= oldest || pending.FirstSocket != link.Socket;
-                oldest = false;
             }
         }
 
@@ -159,11 +137,6 @@ namespace TabletBridge
         {
             foreach (var pending in removed) reporter.Raise(pending.Failed, new TabletException("abandoned", $"{pending.Frame.Type} was dropped: {why}."));
         }
-
-        Pending Largest() => queue.Where(each => each.LastSocket == link.Socket).OrderByDescending(each => each.Size).FirstOrDefault();
-
-        void FailAsTooLarge(Pending pending) =>
-            Fail(pending, new TabletException("frame_too_large", $"{pending.Frame.Type} is {pending.Size} bytes, more than the bridge takes in one frame."));
 
         void Fail(Pending pending, TabletException error)
         {
