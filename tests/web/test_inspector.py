@@ -158,6 +158,18 @@ async def test_behind_the_token_a_designer_stands_in_for_the_model(stage, start,
     assert "token" not in other.url
 
 
+@pytest.mark.parametrize(("visible", "first"), [(True, "bo"), (False, "ada")])
+async def test_it_opens_on_the_first_visible_contact_or_else_the_first(stage, start, tabs, visible, first):
+    url = await start(contacts={"ada": {"visible": False}, "bo": {"visible": visible}})
+    game = await stage.join("workbench")
+    page = await tabs.open(url)
+    await expect(page.get_by_role("combobox", name="Contact").locator("option")).to_have_text(["ada", "bo"])
+    await page.get_by_label("The model replies").fill("Hello.")
+    await press(page, "Send")
+    await game.until(lambda: game.all("turn.end"))
+    assert game.last["contact"] == first
+
+
 async def test_in_a_group_a_typed_reply_is_the_chosen_members(stage, start, tabs):
     url = await start(contacts={"ada": {}, "bo": {"commands": ["OpenDoor"]}, "crew": {"members": ["ada", "bo"]}})
     game = await stage.join()

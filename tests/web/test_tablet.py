@@ -68,6 +68,10 @@ async def test_commands_are_drawn_as_the_one_list_says(stage, tabs):
     await tablet.ends_with(["notice", "text: Ada joined"], ["ai", "attachment: A cat"])
     await expect(tablet.page.locator(".meta").last).to_have_text("Day 3")
 
+    stage.vendor.script("Nice.")
+    await game.ok("say", text="Mine", attachment={"asset": "dog.png", "caption": "A dog"})
+    await tablet.ends_with(["player", "text: Mine", "attachment: A dog"], ["ai", "text: Nice."])
+
     game.answer = lambda call: None
     stage.vendor.script(calls(("Vent", {})))
     await tablet.say("Vent it")

@@ -14,51 +14,33 @@ from tests.support.tablet_page import TabletPage
 from tests.support.vendor import calls, fails, says
 
 
-async def test_a_dropped_link_loses_nothing_and_repeats_nothing(stage, tabs):
+async def test_messages_wait_for_a_dropped_link_and_return_to_the_box_if_the_game_has_loaded(stage, tabs):
     await stage.start()
     game = await stage.join()
     async with Proxy(stage.bridge.url) as proxy:
         tablet = await TabletPage.open(tabs, urlsplit(proxy.url).netloc)
         frames = []
         tablet.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
-        rest = asyncio.Event()
-        stage.vendor.script(says(["Half ", rest, "and half."]), "Second.", "Third.")
-        await tablet.say("One")
-        await tablet.ends_with(["ai streaming", "text: Half"])
+        stage.vendor.script("First.", "Second.")
         proxy.lose(to_client=True)
-        await tablet.say("Two")  # it arrives, and its `ok` is lost
-        rest.set()
-        await game.until(lambda: len(game.all("turn.end")) == 2)
+        await tablet.say("One")  # it arrives, and its `ok` is lost
+        await game.until(lambda: game.all("turn.end"))
         proxy.down()
         await tablet.link("down")
-        await tablet.say("Three")
-        await tablet.ends_with(["player sending", "text: Two"], ["player sending", "text: Three"])
+        await tablet.say("Two")
+        await tablet.shows(["player sending", "text: One"], ["player sending", "text: Two"])
         proxy.up()
-        turns = {"One": "Half and half.", "Two": "Second.", "Three": "Third."}
-        whole = [each for said in turns for each in (["player", f"text: {said}"], ["ai", f"text: {turns[said]}"])]
-        await tablet.shows(*whole)
+        first = ["player", "text: One"], ["ai", "text: First."]
+        await tablet.shows(*first, ["player", "text: Two"], ["ai", "text: Second."])
         assert '"resumed":true' in frames[0]
-        assert not any('"snapshot"' in frame for frame in frames)
 
-        # What was typed before the game loaded belongs to the play that it left.
-        saved = (await game.ok("checkpoint.create"))["checkpoint"]
         proxy.down()
         await tablet.link("down")
         await tablet.say("Stale")
-        await game.ok("checkpoint.load", checkpoint=game.all("turn.end")[1]["checkpoint"])
+        await game.ok("checkpoint.load", checkpoint=game.all("turn.end")[0]["checkpoint"])
         proxy.up()
-        await tablet.shows(*whole[:4])
-
-        await game.ok("checkpoint.load", checkpoint=saved)
-        proxy.down()
-        await tablet.link("down")
-        await stage.start()
-        await tablet.say("Four")
-        stage.vendor.script("Fourth.")
-        proxy.aim(stage.bridge.url)
-        proxy.up()
-        await tablet.shows(*whole, ["player", "text: Four"], ["ai", "text: Fourth."])
-        assert len(stage.vendor.requests) == 4
+        await tablet.shows(*first)
+        await expect(tablet.box).to_have_value("Stale")
 
 
 async def test_a_silent_link_is_noticed_and_what_is_pressed_offline_waits_for_it(stage, tabs):
@@ -68,6 +50,7 @@ async def test_a_silent_link_is_noticed_and_what_is_pressed_offline_waits_for_it
         tablet = TabletPage(page := await tabs.open())
         await page.clock.install()
         await page.goto(f"http://{urlsplit(proxy.url).netloc}/")
+        await tablet.link("up")
         stage.vendor.script(calls(("Vent", {"deck": "B"})), "Vented.")
         await tablet.say("Vent it")
         await tablet.ends_with(["ai streaming", "confirm: Please confirm Vent deck B Allow Don't allow"])

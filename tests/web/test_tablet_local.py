@@ -11,7 +11,7 @@ from tests.support.tablet_page import TabletPage
 async def test_it_names_the_open_thread_and_says_while_the_model_is_busy(stage, tabs, monkeypatch):
     opened = asyncio.Queue()
     monkeypatch.setattr("bridge.engine.prefill.Prefill.open_thread", lambda _, contact: opened.put_nowait(contact))
-    await stage.start(contacts={"ada": {"name": "Ada"}})
+    await stage.start(contacts={"default": {}, "ada": {"name": "Ada"}})
     providers, status = stage.bridge.runtime.providers, {"type": "model.status", "provider": "local"}
     providers.set_status(status | {"state": "loading"})
     tablet = await TabletPage.open(tabs, stage.bridge.address)

@@ -138,7 +138,7 @@ async def _commands(slot: Slot, request: InspectorRequest) -> Any:
     speaker = _speaker(slot, request) or request.contact
     rules = slot.catalog.rule_context(speaker)
     return {
-        "contacts": slot.log.contacts.listed(),
+        "contacts": slot.log.contacts.listed(slot.log.state.threads),
         "members": slot.log.contacts[request.contact].members,
         "facts": _facts(slot, speaker),
         "commands": [
@@ -183,7 +183,7 @@ def _facts(slot: Slot, contact: str) -> list[views.Json]:
 
 async def _memory(slot: Slot, request: InspectorRequest) -> Any:
     found = {
-        "contacts": slot.log.contacts.listed(),
+        "contacts": slot.log.contacts.listed(slot.log.state.threads),
         "contact": request.contact,
         "facts": _facts(slot, request.contact),
         "state": slot.log.state.pack,

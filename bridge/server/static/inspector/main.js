@@ -67,7 +67,7 @@ const app = {
   },
   nameOf: (id) => [...contactList.options].find(({ value }) => value === id)?.text ?? id,
   setContacts(contacts) {
-    if (!contacts.some(({ id }) => id === contact)) chooseContact("default");
+    if (!contacts.some(({ id }) => id === contact)) chooseContact((contacts.find((each) => each.visible) ?? contacts[0]).id);
     setOptions(
       contactList,
       contacts.map(({ id, name }) => [id, name]),

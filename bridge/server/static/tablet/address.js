@@ -8,7 +8,7 @@ const query = new URLSearchParams(location.search);
 
 /** For a game whose own content is in English and Chinese, as the sample station's is. */
 export const lang = /^zh/i.test(locale) ? "zh" : "en";
-export const firstContact = query.get("contact") || "default";
+export const firstContact = query.get("contact");
 export const hidden = new Set((query.get("hide") ?? "").toLowerCase().split(/[\s,]+/));
 
 export function connect(defaultSlot) {

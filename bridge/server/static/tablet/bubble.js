@@ -4,11 +4,11 @@ import { action } from "../actions.js";
 import { h, setChildren } from "../dom.js";
 import { hidden } from "./address.js";
 import { avatar } from "./avatar.js";
-import { command, isChip, run } from "./commands.js";
+import { command, run } from "./commands.js";
 import { closedForm, formButtons, openForm, stillNeeded } from "./form.js";
 import { icon, iconButton } from "./icons.js";
 import { item, sync } from "./sync.js";
-import { contactName, explainTurn, providerName, t, when } from "./words.js";
+import { contactName, providerName, t, when, withWait } from "./words.js";
 
 const FOLD_FROM = 3;
 const STYLE_TAGS = new Map([["bold", "strong"], ["italic", "em"], ["code", "code"], ["strike", "s"]]);
@@ -71,12 +71,12 @@ function blocks(bubble, tablet) {
   const last = parts.at(-1);
   if (live && last?.type !== "text" && last?.status !== "confirm") items.push(item("typing", true, typing));
   const failed = bubble.status === "error";
-  const ending = failed ? explainTurn(bubble.error ?? {}, Date.parse(bubble.at) + bubble.ms) : t(`ending.${bubble.ending}`);
+  const ending = bubble.remark && withWait(bubble.remark, bubble.error?.wait_s, Date.parse(bubble.at) + bubble.ms);
   return [...items, ending && item("ending", ending, () => (failed ? problem(ending) : remark(ending)))];
 }
 
 function leadingChips(parts) {
-  const end = parts.findIndex((part) => part.type !== "command" || !isChip(part));
+  const end = parts.findIndex((part) => part.type !== "command" || part.card);
   return end < 0 ? parts : parts.slice(0, end);
 }
 

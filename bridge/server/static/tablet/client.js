@@ -1,4 +1,4 @@
-// The client's rules of docs/protocol.md: resuming, what is sent again, and what a load drops. It registers no commands.
+// The client's rules of docs/protocol.md: resuming, what is sent again, and each request's play. It registers no commands.
 
 import { View } from "./view.js";
 
@@ -6,7 +6,6 @@ const FIRST_DELAY_MS = 100;
 const LONGEST_DELAY_MS = 3000;
 const HELLO_MS = 30_000;
 const SILENCE_MS = 10_000;
-const TOO_LARGE = 1009;
 const REPLACED = 4001;
 
 // A page served over plain HTTP to another machine has no crypto.randomUUID.
@@ -24,6 +23,7 @@ export class Client {
   #url;
   #hello;
   #socket = null;
+  #maxBytes = Infinity;
   #pending = new Map();
   #listeners = [];
   #delay = FIRST_DELAY_MS;
@@ -58,12 +58,18 @@ export class Client {
   /** Resolves to the `ok`, or rejects with the `error`. Sent again after each reconnect until then. */
   request(type, fields = {}, id = newId()) {
     if (this.link === "refused") return Promise.reject(this.refusal);
-    if (type === "checkpoint.load") this.#abandonPlay();
+    const play = [...this.#pending.values()].findLast((each) => each.type === "checkpoint.load")?.id ?? this.view.play;
     return new Promise((resolve, reject) => {
-      const request = { type, data: JSON.stringify({ type, id, ...fields }, wellFormed), resolve, reject };
+      // The id comes first, where the bridge finds it even in a frame that it cannot read.
+      const request = { id, type, data: JSON.stringify({ id, type, play, ...fields }, wellFormed), resolve, reject };
       this.#pending.set(id, request);
       if (this.link === "up") this.#send(request);
     });
+  }
+
+  /** Tells the bridge that the player has seen this thread, if it has news. After a refusal the count comes back. */
+  markRead(contact) {
+    if (this.view.unread.delete(contact)) this.request("thread.read", { contact }).catch(() => {});
   }
 
   async say(text, contact) {
@@ -88,9 +94,9 @@ export class Client {
     this.#after(HELLO_MS, () => this.#lost());
   }
 
-  #send(request) {
-    request.sent = true;
-    this.#socket.send(request.data);
+  #send({ id, data }) {
+    if (new TextEncoder().encode(data).length > this.#maxBytes) this.#settle(id, { code: "frame_too_large" });
+    else this.#socket.send(data);
   }
 
   #after(ms, then) {
@@ -100,16 +106,15 @@ export class Client {
 
   // A page cannot ping, so it asks for something small to learn whether a silent link is still there.
   #probe() {
-    this.#socket.send(JSON.stringify({ type: "state.get", id: newId() }));
+    this.#socket.send(JSON.stringify({ id: newId(), type: "state.get" }));
     this.#after(SILENCE_MS, () => this.#lost());
   }
 
   #receive(frame) {
     this.view.apply(frame);
-    if (frame.type === "error" && this.link !== "up") this.refusal = frame;
-    else if (frame.type === "ok" || frame.type === "error") this.#settle(frame.id ?? this.#largestSent(), frame);
-    else if (frame.type === "snapshot" && frame.reason === "load" && !this.#loading()) this.#abandonPlay();
-    // Nothing is sent again before the snapshot, which may say that another client has loaded the game.
+    if (frame.type === "welcome") this.#maxBytes = frame.max_frame_bytes;
+    else if (frame.type === "error" && this.link !== "up") this.refusal = frame;
+    else if (frame.type === "ok" || frame.type === "error") this.#settle(frame.id, frame);
     if (this.link !== "up" && (frame.type === "snapshot" || frame.resumed)) {
       this.link = "up";
       this.refusal = null;
@@ -128,38 +133,16 @@ export class Client {
 
   #lost(code) {
     this.#close();
-    if (code === TOO_LARGE) this.#settle(this.#largestSent(), { code: "frame_too_large" });
     if (code === REPLACED) this.refusal = { code: "replaced" };
     this.link = this.refusal && !this.refusal.retry ? "refused" : "down";
-    for (const [id, request] of this.#pending) {
-      request.sent = false;
-      if (this.link === "refused") this.#settle(id, this.refusal);
-      else if (request.abandoned) this.#settle(id, { code: "abandoned" });
-    }
-    if (this.link === "down") {
+    if (this.link === "refused") {
+      for (const id of this.#pending.keys()) this.#settle(id, this.refusal);
+    } else {
       // With jitter, so that the clients of a restarted bridge do not all come back at once.
       this.#after(this.#delay * (0.5 + Math.random() / 2), () => this.#connect());
       this.#delay = Math.min(this.#delay * 2, LONGEST_DELAY_MS);
     }
     this.#tell({});
-  }
-
-  #loading() {
-    return [...this.#pending.values()].some((request) => request.type === "checkpoint.load" && !request.abandoned);
-  }
-
-  // What is on the wire still gets its answer, but nothing from before a load is sent into the loaded game.
-  #abandonPlay() {
-    for (const [id, request] of this.#pending) {
-      request.abandoned = true;
-      if (!request.sent) this.#settle(id, { code: "abandoned" });
-    }
-  }
-
-  // The request that the bridge could not read, which would otherwise be sent for ever.
-  #largestSent() {
-    const sent = [...this.#pending].filter(([, request]) => request.sent);
-    return sent.sort(([, a], [, b]) => b.data.length - a.data.length)[0]?.[0];
   }
 
   #settle(id, answer) {

@@ -23,7 +23,7 @@ export function createComposer(tablet, onsend) {
   const hints = h("div", { class: "hints" });
   const suggestionsFor = createSuggestions(client, () => draw(contact));
   let typed = tablet.typed;
-  let contact = null;
+  let contact;
 
   /** `{kind, bubble, original, text}` while the box holds an edit or a report in place of a new message. */
   const mode = () => typed.get(`mode:${contact}`);
@@ -54,7 +54,7 @@ export function createComposer(tablet, onsend) {
   function onsubmit(event) {
     event.preventDefault();
     const text = input.value.trim();
-    if (!text && mode()?.kind !== "report") return;
+    if (!contact || (!text && mode()?.kind !== "report")) return;
     input.focus();
     if (mode()?.kind === "report" && [...text].length > REPORT_CHARS) return tablet.complain({ code: "frame_too_large" });
     if (mode()) return perform("mode", () => submitMode(text), send);
@@ -131,11 +131,13 @@ export function createComposer(tablet, onsend) {
       input.value = text;
       fit();
     }
-    input.placeholder = input.ariaLabel = t("message", { name: contactName(view, contact) });
+    element.hidden = Boolean(view.epoch) && !contact;
+    input.placeholder = contact ? t("message", { name: contactName(view, contact) }) : "";
+    input.ariaLabel = input.placeholder || t("conversation");
     stop.hidden = !view.running.has(contact);
     sync(banners, [heldBanner(), mode() && modeBanner(mode())]);
     const offered = () => new Set(tablet.game.suggest?.(contact) ?? suggestionsFor(contact));
-    sync(hints, view.epoch && !mode() ? [...offered()].map(suggestion) : []);
+    sync(hints, contact && !mode() ? [...offered()].map(suggestion) : []);
   }
 
   function modeBanner({ kind, bubble }) {
@@ -147,7 +149,7 @@ export function createComposer(tablet, onsend) {
   /** Says that an open confirmation is why this thread's messages are waiting. */
   function heldBanner() {
     if (!view.isAsking(contact) || view.waitingOf(contact).length === 0) return null;
-    const show = () => document.querySelector(".bubbles .question button")?.focus();
+    const show = () => document.querySelector(".bubbles .confirm button")?.focus();
     const words = t("held", { name: contactName(view, contact) });
     return item("held", [contact, words], () => h("div", { class: "held" }, h("span", {}, words), h("button", { onclick: show }, t("show"))));
   }

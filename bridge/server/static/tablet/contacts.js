@@ -5,21 +5,13 @@ import { avatar } from "./avatar.js";
 import { item, sync } from "./sync.js";
 import { contactName, t } from "./words.js";
 
-export function createContacts({ client, view, choose }) {
+export function createContacts({ view, choose }) {
   const element = h("nav", { class: "contacts", "aria-label": t("contacts") });
-  const unread = new Set();
-
-  client.subscribe(({ type, reason, bubble, contact }) => {
-    if (!view.epoch || (type === "snapshot" && reason === "load")) unread.clear();
-    else if (type === "bubble.add" && bubble.role !== "player") unread.add(bubble.contact);
-    else if (type === "turn.end") unread.add(contact);
-  });
 
   function draw(current) {
-    unread.delete(current);
     sync(element, view.contacts.filter((contact) => contact.visible).map(({ id }) => {
       const name = contactName(view, id);
-      const news = id !== current && (unread.has(id) || view.isAsking(id));
+      const news = id !== current && (view.unread.has(id) || view.isAsking(id));
       const writing = view.running.has(id) && !view.isAsking(id);
       return item(id, [name, id === current, news, writing], (old) => {
         const button = old ?? h("button", { onclick: () => choose(id) });

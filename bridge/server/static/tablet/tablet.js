@@ -14,7 +14,7 @@ import { typedStore } from "./typed.js";
 import { explain, t } from "./words.js";
 
 /**
- * `game` may give its own words and pictures: `label(part)`, `argument(name)`, `item(name)`, `picture(asset)`,
+ * `game` may give its own words and pictures: `label(part)`, `argument(label)`, `item(name)`, `picture(asset)`,
  * `introduce(contact)` and `suggest(contact)`. The bridge is asked for suggestions only where that gives no list.
  */
 export function createTablet(client, game = {}) {
@@ -28,7 +28,7 @@ export function createTablet(client, game = {}) {
     edit: (bubble) => composer.startMode("edit", bubble),
     report: (bubble) => composer.startMode("report", bubble),
   };
-  let contact = firstContact;
+  let chosen = firstContact;
   let told = null; // The thread that the bridge knows to be open.
   let drawing = false;
 
@@ -42,6 +42,7 @@ export function createTablet(client, game = {}) {
   const panels = createPanels(tablet, (isOpen) => {
     chat.inert = isOpen;
     if (isOpen) notice.hide();
+    else redraw();
   });
   const link = h("span", { class: "link", role: "status" });
   const refusal = h("div", { class: "banner", role: "alert", hidden: true });
@@ -68,7 +69,7 @@ export function createTablet(client, game = {}) {
   }
 
   function choose(id) {
-    contact = id;
+    chosen = id;
     history.replaceState(history.state, "", addressWith("contact", id));
     notice.hide("question");
     thread.follow();
@@ -93,11 +94,13 @@ export function createTablet(client, game = {}) {
 
   function draw() {
     drawing = false;
-    const listed = view.contacts.filter((each) => each.visible);
-    if (listed.length > 0 && !listed.some(({ id }) => id === contact)) contact = listed[0].id;
+    const listed = view.contacts.filter((each) => view.epoch && each.visible).map(({ id }) => id);
+    // It is undefined until the bridge has listed somebody.
+    const contact = listed.includes(chosen) ? chosen : listed[0];
+    chosen = contact ?? chosen;
     if (link.dataset.link !== client.link) setChildren(link, t(`link.${client.link}`)).dataset.link = client.link;
     if (client.link !== "down") notice.hide("offline");
-    if (client.link === "up" && told !== contact) {
+    if (client.link === "up" && contact && told !== contact) {
       told = contact;
       client.request("thread.open", { contact }).catch(() => {}); // It is only a hint.
     }
@@ -110,6 +113,7 @@ export function createTablet(client, game = {}) {
       notice.hide();
       panels.restore();
     }
+    if (client.link === "up" && !document.hidden && !chat.inert) client.markRead(contact);
     const focused = document.activeElement;
     for (const piece of [picker, contacts, composer, thread]) piece.draw(contact);
     // A button that has done its job is gone, and the keyboard would be left at the top of the page.
@@ -127,6 +131,7 @@ export function createTablet(client, game = {}) {
     if (type === "snapshot") notice.hide("question");
     redraw();
   });
+  document.addEventListener("visibilitychange", redraw);
   addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || composing(event)) return;
     notice.hide();

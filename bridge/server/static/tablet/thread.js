@@ -44,7 +44,7 @@ export function createThread(tablet) {
     const bubbles = view.bubblesOf(contact);
     const waiting = [...view.waiting].filter(([, line]) => line.contact === contact);
     const name = contactName(view, contact);
-    const empty = view.epoch && bubbles.length + waiting.length === 0;
+    const empty = contact && bubbles.length + waiting.length === 0;
     const capped = bubbles.length >= view.bubbleCap && !hidden.has("history");
     // A player's bubble is drawn again when its reply begins, since only then can it be edited.
     const stateOf = (bubble) => (bubble.role !== "player" || view.bubbles.has(`${bubble.id}.r`)) && bubble;

@@ -9,6 +9,9 @@ export class View {
     /** It comes from a snapshot and never from `welcome`, because a link cut between the two must not resume. */
     this.epoch = null;
     this.seq = 0;
+    this.play = null;
+    /** The number of unread bubbles of each contact that has any. */
+    this.unread = new Map();
     /** The player's id on a hosted bridge, and otherwise null. */
     this.player = null;
     this.suggestions = 0;
@@ -42,6 +45,7 @@ export class View {
 
   apply(frame) {
     this.seq = frame.seq ?? this.seq;
+    if (frame.seq != null && frame.checkpoint != null) this.unread = new Map(Object.entries(frame.unread ?? {}));
     if (["welcome", "snapshot", "contacts"].includes(frame.type)) this.contacts = frame.contacts;
     if (["welcome", "providers"].includes(frame.type)) {
       this.provider = frame.provider;
@@ -88,8 +92,9 @@ export class View {
     }
   }
 
-  #replace({ epoch, bubbles, turns }) {
+  #replace({ epoch, play, bubbles, turns }) {
     this.epoch = epoch;
+    this.play = play;
     this.bubbles = new Map(bubbles.map((bubble) => [bubble.id, bubble]));
     this.running = new Map(turns.filter((turn) => turn.status === "running").map((turn) => [turn.contact, turn]));
     const queued = turns.filter((turn) => turn.status === "waiting" && turn.text);

@@ -23,16 +23,16 @@ export const listed = (names) => new Intl.ListFormat(language).format(names);
 /** A refused request as a sentence for the player. */
 export function explain(error) {
   // The bridge's message is the player's only beside a `detail`, or when it is a hook's own words.
-  if (error.detail != null || error.code === "vetoed") return explainTurn(error, Date.now());
-  if (error.code === "unauthorized" && !location.hash.includes("token=")) return t("noToken");
-  return explainTurn({ ...error, message: t(`error.${error.code}`) }, Date.now());
+  const isPlayers = error.detail != null || error.code === "vetoed";
+  if (!isPlayers && error.code === "unauthorized" && !location.hash.includes("token=")) return t("noToken");
+  return withWait((isPlayers ? error.message : t(`error.${error.code}`)) || t("failed"), error.wait_s, Date.now());
 }
 
-/** A turn's error, whose message is always the player's. `since` is when its wait began. */
-export function explainTurn({ message, wait_s }, since) {
+/** Adds the time at which a wait ends, if there is one. `since` is when it began. */
+export function withWait(sentence, wait_s, since) {
   const until = new Date(since + wait_s * 1000);
   const time = wait_s > 0 && until.getTime() && (wait_s < 3600 ? until.toLocaleTimeString(language) : DATE.format(until));
-  return (message || t("failed")) + (time ? t("notBefore", { time }) : "");
+  return sentence + (time ? t("notBefore", { time }) : "");
 }
 
 /** The game's own clock if it gave one, else the player's. */
