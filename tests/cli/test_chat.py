@@ -14,9 +14,11 @@ from prompt_toolkit.output import DummyOutput
 from bridge.cli.chat import converse
 from bridge.cli.terminal import draft
 from bridge.cli.terminal.saves import NamedSaves
+from bridge.cli.terminal.tablet import Tablet
 from bridge.cli.terminal.words import Words
 from bridge.client import Client, GameCommand
 from bridge.config.samples import STATION, sample_commands
+from bridge.errors import BridgeError
 from bridge.protocol.shapes import FormField
 from bridge.server import Bridge
 from tests.support.vendor import Vendor, fails, says
@@ -30,7 +32,7 @@ async def vendor():
 
 @pytest.fixture
 async def bridge(vendor, tmp_path):
-    config = vendor.config(contacts={"ada": {"name": "Ada"}})
+    config = vendor.config(contacts={"default": {}, "ada": {"name": "Ada"}})
     async with Bridge(config, {"DEEPSEEK_API_KEY": vendor.key}, tmp_path / "data", host="127.0.0.1", port=0) as bridge:
         yield bridge
 
@@ -68,6 +70,22 @@ async def test_the_door_opens_with_no_key_and_a_named_save_outlives_the_program(
     assert "你：open door 2" in returned and "open door 1" not in returned
 
 
+async def test_a_card_is_shown_in_place_of_its_result(chat, tmp_path):
+    shutil.copy(STATION / "bridge.toml", tmp_path)
+    shutil.copytree(sample_commands(), tmp_path / "commands")
+    _, out, _ = await chat("what are my tasks?\n")
+    assert "[ok] ListTasks()\n  Tasks · 0/4\n  [ ] " in out
+
+
+async def test_with_no_contact_named_it_opens_on_the_first_visible_one(stage):
+    await stage.start(contacts={"ada": {"visible": False}, "bo": {"visible": False}})
+    async with Client(stage.bridge.url, "main") as client:
+        with pytest.raises(BridgeError, match="No contact is visible"):
+            Tablet(client, None, Words("en"), saves=None)
+        await client.request({"type": "contact.set", "contact": "bo", "visible": True})
+        assert Tablet(client, None, Words("en"), saves=None).contact == "bo"
+
+
 async def test_a_form_is_answered_and_its_command_confirmed(chat, tmp_path):
     shutil.copy(STATION / "bridge.toml", tmp_path)
     shutil.copytree(sample_commands(), tmp_path / "commands")
@@ -83,6 +101,8 @@ async def test_a_file_as_windows_saves_it_is_one_message_a_line(chat, bridge, ve
     vendor.script("一", "二")
     code, out, _ = await chat(typed, "--url", bridge.url, "--contact", "ada")
     assert (code, out, last_said(vendor)) == (0, "Ada: 一\nAda: 二\n", ["你好", "/etc"])
+    async with Client(bridge.url, "main") as game:
+        assert game.unread == {}
 
 
 async def test_a_failed_turn_exits_1_and_later_lines_are_still_answered(chat, bridge, vendor):
@@ -225,6 +245,16 @@ async def test_another_threads_confirmation_and_reply_leave_this_thread_free(scr
         screen.type("/contact ada\ry\r")
         await screen.shows("Vented.")
     assert vented == [1]
+
+
+async def test_only_the_open_thread_is_marked_read(screen, bridge):
+    async with Client(bridge.url, "main") as game, asyncio.timeout(20):
+        await screen.shows(">")
+        await game.post("One", contact="ada")
+        await game.post("Two")
+        await game.until(lambda: game.unread == {"ada": 1})
+        screen.type("/contact ada\r")
+        await game.until(lambda: not game.unread)
 
 
 async def test_it_names_the_open_thread_and_says_while_the_model_is_busy(screen, bridge, monkeypatch):

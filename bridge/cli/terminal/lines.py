@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 from bridge.cli.terminal.words import Words
 from bridge.commands.values import dump, spell_call
 from bridge.errors import BridgeError
-from bridge.protocol.shapes import AttachmentPart, Bubble, CommandPart, FormPart, TextPart
+from bridge.protocol.shapes import AttachmentPart, Bubble, Card, CommandPart, FormPart, TextPart
 
 Tone = Literal["player", "ai", "good", "bad", "quiet", "error"]
 
 # Escape sequences can retitle the window or fill the clipboard; direction marks can disguise what a line says.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CALL_TONES: dict[str, Tone] = {"ok": "good", "running": "quiet", "confirm": "quiet"}
+_BOXES = {None: "", False: "[ ] ", True: "[x] "}
 
 
 class Line(NamedTuple):
@@ -75,13 +76,21 @@ def bubble_lines(bubble: Bubble, speaker: str, words: Words) -> list[Line]:
 def _part_lines(part: object, words: Words) -> Iterator[Line]:
     match part:
         case CommandPart():
-            outcome = "" if part.value is None else dump(part.value)
             status = "repeat" if part.repeat and part.status == "ok" else part.status
-            text = f"[{words(f'call.{status}').lower()}] {spell_call(part.name, part.args)}" + (
-                f" -> {outcome}" if outcome else ""
-            )
+            text = f"[{words(f'call.{status}').lower()}] {spell_call(part.name, part.args)}"
+            # A confirmation's card would only repeat the arguments.
+            if part.card and part.status != "confirm":
+                text = "\n".join([text, *_card_lines(part.card)])
+            elif part.value is not None:
+                text += f" -> {dump(part.value)}"
             yield Line(_CALL_TONES.get(part.status, "bad"), text)
         case AttachmentPart():
             yield Line("quiet", words("attachment", text=part.caption or part.asset))
         case FormPart():
             yield Line("quiet", words(f"form.{part.status}", text=part.summary or "").rstrip())
+
+
+def _card_lines(card: Card) -> Iterator[str]:
+    yield " · ".join(filter(None, [card.header, card.title, card.count]))
+    for row in card.rows:
+        yield _BOXES[row.done] + row.text

@@ -98,6 +98,7 @@ class PipedConsole:
         finally:
             confirming.cancel()
             await asyncio.gather(confirming, return_exceptions=True)
+        await self._tablet.mark_read()
 
     async def _confirm(self) -> None:
         def ours() -> bool:  # Another client's turn is for its own player to confirm.

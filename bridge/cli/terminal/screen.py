@@ -21,7 +21,7 @@ from bridge.cli.terminal.slash import SlashCommands, as_message, is_command, spl
 from bridge.cli.terminal.tablet import Tablet
 from bridge.commands.values import spell_call
 from bridge.errors import BridgeError
-from bridge.protocol.pushes import Snapshot, TurnEnd, TurnStart
+from bridge.protocol.pushes import Checkpoint, Snapshot, TurnEnd, TurnStart
 from bridge.protocol.shapes import Shape
 from bridge.storage.terms import folded
 
@@ -73,6 +73,7 @@ class ScreenConsole:
             self._print()
             self._background(self._work())
             self._background(self._follow_link())
+            self._background(self._tablet.mark_read())
 
         try:
             with patch_stdout(), contextlib.suppress(EOFError, KeyboardInterrupt):
@@ -106,6 +107,8 @@ class ScreenConsole:
         elif isinstance(frame, Snapshot):
             self._waiting = {turn.request: turn.text for turn in frame.turns if turn.status == "waiting" and turn.text}
         self.show(*self._tablet.new_lines(frame))
+        if isinstance(frame, Snapshot | Checkpoint | TurnEnd) and frame.unread:
+            self._background(self._tablet.mark_read())
         self._session.app.invalidate()
 
     async def _follow_link(self) -> None:
@@ -130,6 +133,7 @@ class ScreenConsole:
         if is_command(line):
             self.show(Line("player", "/key" if split(line)[0] == "key" else line, "> "))
             await self._slash.run(line)
+            self._background(self._tablet.mark_read())  # It may have opened another thread.
         elif part := self._tablet.to_confirm():
             if (allow := self._words.allows(line)) is None:
                 return self.show(Line("bad", self._words("yes_or_no")))

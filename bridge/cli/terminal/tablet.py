@@ -1,5 +1,6 @@
 """What both consoles share: who is being talked to, and which lines each frame adds to the screen."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Protocol
 
@@ -7,6 +8,7 @@ from bridge.cli.terminal.lines import Line, bubble_lines
 from bridge.cli.terminal.saves import NamedSaves
 from bridge.cli.terminal.words import Words
 from bridge.client import Client
+from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT, pushes
 from bridge.protocol.shapes import Bubble, CommandPart, OpenTurn, Shape
 
@@ -21,9 +23,10 @@ class Console(Protocol):
 
 
 class Tablet:
-    def __init__(self, client: Client, contact: str, words: Words, saves: NamedSaves) -> None:
-        self.client, self.contact, self.words, self.saves = client, contact, words, saves
-        client.open_thread(contact)
+    def __init__(self, client: Client, contact: str | None, words: Words, saves: NamedSaves) -> None:
+        """With no `contact`, it opens on the first visible one."""
+        self.client, self.words, self.saves = client, words, saves
+        self.open(contact or _first_visible(client))
         self._shown: dict[str, list[Line]] = {}
         self._replying: set[str] = set()
         """The contacts whose latest turn has a bubble, which shows that turn's error."""
@@ -31,6 +34,11 @@ class Tablet:
     def open(self, contact: str) -> None:
         self.contact = contact
         self.client.open_thread(contact)
+
+    async def mark_read(self) -> None:
+        if self.contact in self.client.unread:
+            with contextlib.suppress(BridgeError):  # A dot that stays is no reason to interrupt the player.
+                await self.client.mark_read(self.contact)
 
     def model_status(self) -> list[Line]:
         status = self.client.model_status
@@ -115,3 +123,9 @@ class Tablet:
                 self._shown[bubble.id] = self.lines(bubble)
                 lines += [line for line in self._shown[bubble.id] if line not in before]
         return lines
+
+
+def _first_visible(client: Client) -> str:
+    if visible := [each.id for each in client.contacts if each.visible]:
+        return visible[0]
+    raise BridgeError("unknown_contact", "No contact is visible yet. To talk to a hidden one, name it with --contact.")
