@@ -30,7 +30,7 @@ class Client:
         """Why the link is down, as an error. Unless it has `retry`, the client has given up."""
         self.loading: Request | None = None
         self._hello = {"type": "hello", "protocol": 1, "slot": slot, "client": new_id(), "commands": commands}
-        self._locale = locale
+        self.locale = locale
         self._shown_locale = self._asked_locale = locale
         self._paused = False
         self._run = run
@@ -47,6 +47,10 @@ class Client:
     @property
     def play(self) -> str | None:
         return self.loading.frame["id"] if self.loading else self.view.play
+
+    @property
+    def has_given_up(self) -> bool:
+        return self.problem is not None and not self.problem["retry"]
 
     @property
     def saved(self) -> str:
@@ -142,8 +146,8 @@ class Client:
 
     def set_locale(self, locale: str) -> None:
         """The bridge words its bubbles for the locale of `hello`, so a change takes a new connection."""
-        if locale != self._locale:
-            self._locale = locale
+        if locale != self.locale:
+            self.locale = locale
             if self._socket:
                 self._socket.close()
 
@@ -152,10 +156,10 @@ class Client:
             self.outbox.flush(self._socket.send, self.view.welcome.get("max_frame_bytes"))
 
     def _greet(self, opened: Opened) -> None:
-        hello = {**self._hello, "token": opened.token, "locale": self._locale, "paused": self._paused}
-        if self.view.epoch and self._locale == self._shown_locale:
+        hello = {**self._hello, "token": opened.token, "locale": self.locale, "paused": self._paused}
+        if self.view.epoch and self.locale == self._shown_locale:
             hello["resume"] = {"epoch": self.view.epoch, "seq": self.view.seq}
-        self._socket, self._asked_locale = opened.socket, self._locale
+        self._socket, self._asked_locale = opened.socket, self.locale
         opened.socket.send(encode(hello))
 
     def _lose_link(self, closed: Closed) -> None:
@@ -164,7 +168,7 @@ class Client:
         self.outbox.link_lost()
         if closed.code == REPLACED:
             problem = error("replaced", "A newer connection has taken this one's place.")
-        if self.problem and not self.problem["retry"]:
+        if self.has_given_up:
             return
         if problem != self.problem:
             logger.warning("No link to the bridge: %s", problem.get("detail") or problem["message"])

@@ -63,6 +63,7 @@ class Story:
         self.in_command = False
         self.problem: Frame | None = None
         """The last error that the player should see."""
+        self.started = False
         self.client: Client
         self._variables, self._read_facts, self._adopt = variables, read_facts, adopt
         self._position: tuple[str, str] | None = None
@@ -70,7 +71,7 @@ class Story:
 
     def connect(self, locate: Locate, slot: str, locale: str) -> None:
         self.client = Client(locate, slot, locale, [each.spec for each in self.commands.values()], self._run)
-        Archive.refresh = self._export
+        self.started, Archive.refresh = True, self._export
 
     def follow(self) -> None:
         """Rewinds the chat if the game has been rewound, and tells the bridge the facts that have changed."""
@@ -128,7 +129,7 @@ class Story:
             self.problem = failure
 
         def answered(answer: Frame) -> None:
-            if answer["type"] == "error" and answer["code"] != "abandoned":
+            if answer["type"] == "error" and answer["code"] != "abandoned" and not self.client.loading:
                 logger.warning("The chat could not be loaded: %s", answer.get("detail") or answer["message"])
                 self.problem = answer
 

@@ -8,6 +8,7 @@ from .frames import Frame
 class View:
     def __init__(self) -> None:
         self.welcome: Frame = {}
+        self.welcomes = 0
         self.epoch: str | None = None
         self.seq = 0
         self.checkpoint = ""
@@ -30,6 +31,7 @@ class View:
 
         if kind == "welcome":
             self.welcome, self.model_status = frame, {}
+            self.welcomes += 1
         elif kind == "model.status":
             self.model_status = frame
         elif kind == "snapshot":
@@ -47,6 +49,12 @@ class View:
         elif kind == "bubble.remove":
             for bubble_id in frame["bubble_ids"]:
                 self.bubbles.pop(bubble_id, None)
+
+    def note_waiting(self, turn: str, say: Frame) -> None:
+        """No frame tells of a message that waits behind a running turn, so its sender adds it once it has its `ok`."""
+        running = any(each["contact"] == say["contact"] for each in self.turns.values())
+        if running and turn not in self.turns and turn not in self.bubbles:
+            self.turns[turn] = {"turn": turn, "request": say["id"], "contact": say["contact"], "text": say["text"]}
 
 
 def _extended(bubble: Frame, text: str) -> Frame:

@@ -1,0 +1,196 @@
+"""What the phone screen shows, and what its buttons do. `screens.rpy` only lays it out."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from .forms import BadAnswer, Form
+from .frames import Frame, new_id
+from .story import Story
+from .words import Words
+
+
+class Variables(Protocol):
+    """These are the game's variables, so a rollback returns to the thread, with the message ready to send again."""
+
+    thread: str | None
+    draft: str
+    is_open: bool
+
+
+class Phone:
+    def __init__(self, story: Story, variables: Variables, catalogues: dict[str, dict[str, str]]) -> None:
+        self.step: Frame | None = None
+        """What the player has just asked for. It is kept outside the game's variables, or a rollback would ask again."""
+        self.editing: tuple[Form, str] | None = None
+        """The form and the key of the field that the keyboard types into, in place of the message."""
+        self._story, self._variables, self._catalogues = story, variables, catalogues
+        self._forms: dict[str, Form] = {}
+        self._complaint = ""
+        self._opened: tuple[str, int] | None = None
+        self._read: tuple[str, str, int] | None = None
+
+    @property
+    def words(self) -> Words:
+        client = self._story.client
+        return Words(self._catalogues, client.locale, client.view.welcome.get("words"))
+
+    @property
+    def contacts(self) -> list[Frame]:
+        return [each for each in self._story.client.view.contacts.values() if each.get("visible") is not False]
+
+    @property
+    def thread(self) -> str | None:
+        """The contact whose thread is shown, or None for the list. A list of one is skipped."""
+        contacts = self.contacts
+        return self._variables.thread or (contacts[0]["id"] if len(contacts) == 1 else None)
+
+    def contact(self, contact: str) -> Frame:
+        found = self._story.client.view.contacts.get(contact, {"id": contact, "name": contact})
+        return {**found, "name": self.words("assistant")} if found["name"] == "default" else found
+
+    def bubbles(self, contact: str) -> list[Frame]:
+        client = self._story.client
+        if client.loading and not client.connected:
+            return []  # They are those of the game that was left, and the right ones may be long in coming.
+        return [bubble for bubble in client.view.bubbles.values() if bubble["contact"] == contact]
+
+    def unread(self, contact: str | None = None) -> int:
+        counts = self._story.client.view.unread
+        return counts.get(contact, 0) if contact else sum(counts.get(each["id"], 0) for each in self.contacts)
+
+    def preview(self, contact: str) -> str:
+        """Returns the start of a thread's last text, on one line."""
+        return next((" ".join(each["text"][:120].split()) for each in self.bubbles(contact)[::-1] if each["text"]), "")
+
+    def waiting(self, contact: str) -> list[tuple[str, str]]:
+        """Returns each message that is not a bubble yet, with the words that say why."""
+        client, words = self._story.client, self.words
+        turns = [turn for turn in client.view.turns.values() if turn["contact"] == contact]
+        queued = [turn["text"] for turn in turns if turn.get("text") and turn["turn"] not in client.view.bubbles]
+        started = {turn["request"] for turn in turns}
+        says = [each.frame for each in client.outbox.requests if each.kind == "say" and each.play == client.play]
+        unsent = [say["text"] for say in says if say["contact"] == contact and say["id"] not in started]
+        why = words("sending" if client.connected else "sentLater")
+        return [(text, words("queued")) for text in queued] + [(text, why) for text in unsent]
+
+    def busy(self, contact: str) -> bool:
+        return any(turn["contact"] == contact for turn in self._story.client.view.turns.values())
+
+    def can_retry(self, contact: str) -> bool:
+        """Only the last reply of a thread can be asked for again, and only if it answers the player."""
+        view, bubbles = self._story.client.view, self.bubbles(contact)
+        if not bubbles or self.busy(contact) or self.waiting(contact) or view.welcome.get("retry") is False:
+            return False
+        return bubbles[-1]["id"].endswith(".r") and bubbles[-1]["id"].partition(".")[0] in view.bubbles
+
+    def form(self, bubble: Frame) -> Form:
+        form = self._forms.get(bubble["id"]) or self._forms.setdefault(bubble["id"], Form(bubble))
+        form.update(bubble)
+        return form
+
+    @property
+    def link_status(self) -> str:
+        client, words = self._story.client, self.words
+        if client.connected:
+            status = client.view.model_status
+            return words(f"model.{status.get('state')}", percent=status.get("percent") or 0) or words("link.up")
+        if client.has_given_up:
+            return words("link.refused")
+        return words("link.down" if client.view.welcome else "link.connecting")
+
+    @property
+    def notice(self) -> str:
+        """The sentence that the player should see above the message box, if any."""
+        link = self._story.client.problem
+        problem = self._story.problem or (link if link and link["code"] != "unreachable" else None)
+        return self._complaint or (self.words.for_error(problem) if problem else "")
+
+    def dismiss_notice(self) -> None:
+        self._complaint, self._story.problem = "", None
+
+    def show_thread(self, contact: str | None) -> None:
+        self._variables.thread, self.editing = contact, None
+
+    def edit(self, form: Form | None, key: str = "") -> None:
+        self.editing = (form, key) if form else None
+
+    def look(self) -> None:
+        """Tells the bridge which thread is on the screen. It is called again and again while the phone is shown."""
+        client, contact = self._story.client, self.thread
+        if self.editing and not self._is_open(self.editing[0]):
+            self.editing = None
+        if not contact or not client.connected or client.loading:
+            return
+        if self._opened != (opened := (contact, client.view.welcomes)):
+            self._opened = opened
+            client.request({"type": "thread.open", "contact": contact})
+        if self.unread(contact) and self._read != (read := (contact, client.view.epoch or "", client.view.seq)):
+            self._read = read
+            client.request({"type": "thread.read", "contact": contact})
+
+    def confirm(self, call: str, allow: bool) -> None:
+        self._story.request({"type": "confirm", "call": call, "allow": allow}, self._answered)
+
+    def stop(self) -> None:
+        self._story.request({"type": "cancel", "contact": self.thread}, self._answered)
+
+    # Each of the next five is a step that one press of rollback takes back. Returning True ends Ren'Py's interaction,
+    # and `take_step` then carries the step out in a statement of its own.
+
+    def send(self) -> bool | None:
+        text = self._variables.draft.strip()
+        return self._ask({"type": "say", "text": text, "contact": self.thread}) if text and self.thread else None
+
+    def retry(self) -> bool:
+        return self._ask({"type": "retry", "contact": self.thread})
+
+    def submit(self, form: Form) -> bool | None:
+        try:
+            return self._ask({"type": "form.submit", "bubble": form.bubble_id, "values": form.values(self.words)})
+        except BadAnswer as complaint:
+            self._complaint = str(complaint)
+            return None
+
+    def discard(self, form: Form) -> bool:
+        return self._ask({"type": "form.discard", "bubble": form.bubble_id})
+
+    def close(self) -> bool:
+        return self._ask({"type": "close"})
+
+    def take_step(self) -> bool:
+        """Returns whether there was a step to take."""
+        step, self.step = self.step, None
+        if step is None:
+            return False
+        self.dismiss_notice()
+        self.editing = None
+        if step["type"] == "close":
+            self._variables.is_open = False
+            return True
+        if step["type"] == "say":
+            self._variables.draft = ""
+        # With the id among its fields, the same words said again are a new moment, which may get a new reply.
+        request = {"id": new_id(), **step}
+        self._story.request(request, lambda answer: self._answered(answer, request))
+        return True
+
+    def _ask(self, step: Frame) -> bool:
+        self.step = step
+        return True
+
+    def _is_open(self, form: Form) -> bool:
+        bubble = self._story.client.view.bubbles.get(form.bubble_id)
+        return bool(bubble and bubble["contact"] == self.thread and self.form(bubble).fields)
+
+    def _answered(self, answer: Frame, request: Frame | None = None) -> None:
+        view, request = self._story.client.view, request or {}
+        if answer["type"] == "ok":
+            if request.get("type") == "say":
+                view.note_waiting(answer["turn"], request)
+        elif answer["code"] == "bad_answer" and (form := self._forms.get(request.get("bubble", ""))):
+            self._complaint = self.words("badAnswer", label=form.label(answer.get("field") or ""))
+        elif answer["code"] != "abandoned":
+            self._story.problem = answer
+            if request.get("type") == "say" and not self._variables.draft:
+                self._variables.draft = request["text"]

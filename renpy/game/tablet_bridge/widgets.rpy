@@ -1,0 +1,128 @@
+# What the screens are built from: sizes, shapes, the font, the text box, scrolling and the keyboard's focus.
+
+init -899 python in _tablet:
+    import zlib
+    from store import Color, FontGroup, Frame, InputValue, NoRollback, im
+    from tablet_bridge import fonts, shapes, words as wording
+    from tablet_bridge.forms import flatten
+
+    SYSTEM_FONT = "tablet_bridge/system-font.ttc"
+    AVATAR_COLORS = ("#0e7490", "#7c3aed", "#b45309", "#be185d", "#15803d", "#4f46e5")
+
+    def px(size):
+        """Sizes are written for a game that is 720 pixels high."""
+        return max(1, round(size * min(config.screen_height / 720, config.screen_width / 460)))
+
+    def color(name):
+        return store.tablet.colors.get(name, name)
+
+    @functools.lru_cache(maxsize=None)
+    def rounded(name, radius):
+        picture = shapes.rounded_square(px(radius), tuple(Color(color(name))))
+        return Frame(im.Data(picture, "rounded.png"), px(radius), px(radius))
+
+    def plain(text):
+        return wording.escape(str(text), getattr(config, "lenticular_bracket_ruby", False))
+
+    def capitalized(text):
+        """A label is made from a function's name, which has no capitals."""
+        return text[:1].upper() + text[1:]
+
+    def word(key, **values):
+        return plain(phone.words(key, **values))
+
+    def avatar_color(contact):
+        return AVATAR_COLORS[zlib.crc32(contact.encode()) % len(AVATAR_COLORS)]
+
+    def image(asset):
+        """Returns the name of the game's image with this id, if it has one."""
+        return asset if asset and renpy.has_image(asset, exact=True) else None
+
+    def choose_font():
+        if store.tablet.font:
+            return store.tablet.font
+        games_font, found = getattr(store.gui, "text_font", "DejaVuSans.ttf"), fonts.system_cjk_font()
+        if not found or not isinstance(games_font, str) or games_font in getattr(config, "font_name_map", ()):
+            return games_font
+
+        # Ren'Py opens no file outside the game by its path.
+        path, face = found
+        face_name = "{}@{}".format(face, SYSTEM_FONT)
+        is_loadable = config.loadable_callback or (lambda name: False)
+        config.loadable_callback = lambda name: name == face_name or is_loadable(name)  # Lint asks this.
+        open_other = config.file_open_callback or (lambda name: None)
+        config.file_open_callback = lambda name: path.open("rb") if name == SYSTEM_FONT else open_other(name)
+        group = FontGroup()
+        for first, last in fonts.CJK_RANGES:
+            group.add(face_name, first, last)
+        return group.add(games_font, None, None)
+
+    class Controls(NoRollback):
+        """The state of the screen that no save holds."""
+
+        follows_end = True
+        """Whether the thread scrolls on as it grows. It stops once the player scrolls up."""
+        tabbed = False
+        """Whether Enter presses the focused button. One that the mouse merely rests on must not swallow a message."""
+
+    controls = Controls()
+
+    def scrolled(value):
+        controls.follows_end = value >= scroll.range - px(8)
+
+    def resized(adjustment):
+        if controls.follows_end:
+            adjustment.value = adjustment.range
+
+    scroll = ui.adjustment(changed=scrolled, ranged=resized)
+
+    def scroll_to_end():
+        controls.follows_end, controls.tabbed = True, False
+        resized(scroll)
+
+    def scroll_by(distance):
+        scroll.change(scroll.value + px(distance))
+
+    def show_thread(contact):
+        phone.show_thread(contact)
+        scroll_to_end()
+
+    def edit(form, key=""):
+        controls.tabbed = False
+        phone.edit(form, key)
+
+    def focus_next(step):
+        focus, screen = renpy.display.focus, renpy.get_screen("tablet")
+        ours = [each for each in focus.focus_list if each.screen is screen and each.x is not None]
+        buttons = [each for each in ours if isinstance(each.widget, renpy.display.behavior.Button)]
+        buttons.sort(key=lambda each: (each.y + each.h // 2, each.x))
+        if buttons:
+            here = [place for place, each in enumerate(buttons) if each.widget is focus.get_focused()]
+            # The first press goes to the bottom, near the newest buttons, which are the likeliest to be wanted.
+            focus.change_focus(buttons[(here[0] + step) % len(buttons) if here else -1])
+            controls.tabbed = True
+
+    def press_enter():
+        focused = renpy.display.focus.get_focused()
+        if isinstance(focused, renpy.display.behavior.Button) and (controls.tabbed or not phone.thread):
+            return renpy.run(focused.clicked)
+        return edit(None) if phone.editing else phone.send()
+
+    class TextBox(InputValue):
+        """The message, or the field of a form while one is being filled in."""
+
+        def get_text(self):
+            return phone.editing[0].texts[phone.editing[1]] if phone.editing else draft
+
+        def set_text(self, text):
+            global draft
+            was_blank = (not draft, not draft.strip())
+            if phone.editing:
+                phone.editing[0].texts[phone.editing[1]] = text
+            else:
+                draft = text
+            controls.tabbed = False
+            if was_blank != (not draft, not draft.strip()):  # The hint and the Send button depend on that alone.
+                renpy.restart_interaction()
+
+    text_box = TextBox()
