@@ -72,8 +72,9 @@ async def open_thread(context: RequestContext, frame: requests.ThreadOpen) -> Ok
 
 async def read_thread(context: RequestContext, frame: requests.ThreadRead) -> Ok:
     log = context.log
-    if unread := log.screen.unread(log.journal.ledger.read).get(frame.contact):
-        log.journal.record(Read(kind="read", contact=frame.contact, through=max(unread)))
+    unread, seen = log.screen.unread(log.journal.ledger.read), log.screen.bubbles.get(frame.bubble or "")
+    if times := [at for at in unread.get(frame.contact, ()) if frame.bubble is None or (seen and at <= seen.at)]:
+        log.journal.record(Read(kind="read", contact=frame.contact, through=max(times)))
         log.announce_checkpoint()
     return {}
 

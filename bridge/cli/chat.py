@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_config(parser)
     options.add_data_dir(parser)
     parser.add_argument("--slot", default="main", help="the playthrough (default: main)")
-    parser.add_argument("--contact", default=DEFAULT_CONTACT, help="the character to talk to")
+    parser.add_argument("--contact", help="the character to talk to (default: the first visible one)")
     parser.add_argument("--lang", help="such as en, zh or ja; default: the system's language")
 
 
@@ -63,7 +63,7 @@ async def converse(
     slot: str,
     *,
     token: str | None = None,
-    contact: str = DEFAULT_CONTACT,
+    contact: str | None = None,
     lang: str | None = None,
     data_dir: Path | None = None,
     catalogues: Catalogues | None = None,
@@ -71,7 +71,8 @@ async def converse(
     """Runs the tablet against the bridge at `url`, and returns the exit code. Named saves go in `data_dir`."""
     words = Words(lang, catalogues=catalogues)
     async with Client(url, slot, token=token or None, locale=words.lang) as client:
-        if contact not in (known := [each.id for each in client.contacts]):
+        known = [each.id for each in client.contacts]
+        if contact not in (None, DEFAULT_CONTACT, *known):  # `default` answers even where it is not listed.
             raise BridgeError("unknown_contact", f"--contact {contact}: " + words("choose", names=", ".join(known)))
         tablet = Tablet(client, contact, words, NamedSaves(data_dir or default_data_dir(), slot))
         greeting = [Line("quiet", words("welcome", slot=slot, model=tablet.model())), *tablet.key_hint()]

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
         type=Path,
-        help="a Unity project, to build into Assets/StreamingAssets/TabletBridge; or any folder, to build into it",
+        help="a Godot, Ren'Py or Unity project, to build where its add-on looks; or any folder, to build into it",
     )
     parser.add_argument(
         "--config",
@@ -53,9 +53,8 @@ def run(args: argparse.Namespace) -> int:
     require("sidecar", "PyInstaller")
     from bridge.shipping import check, freeze
 
-    folder = args.folder.expanduser().resolve()
-    if (folder / "Assets").is_dir() and (folder / "ProjectSettings").is_dir():
-        folder /= "Assets/StreamingAssets/TabletBridge"
+    project_folder = args.folder.expanduser().resolve()
+    folder = _sidecar_folder(project_folder)
     target = folder / SYSTEMS.get(sys.platform, sys.platform)
     try:
         if target.exists() and any(target.iterdir()) and not (target / PROGRAM).is_file():
@@ -67,6 +66,8 @@ def run(args: argparse.Namespace) -> int:
         imported = freeze.imports_of(_packs(folder, project))
         modules = {*args.include, *runtimes, *filter(freeze.is_installed, imported)}
         folder.mkdir(parents=True, exist_ok=True)
+        if (project_folder / "project.godot").is_file():
+            (folder / ".gdignore").touch()  # Or else the editor would import its files.
         _say("Building the sidecar. This takes about a minute.")
         with tempfile.TemporaryDirectory(prefix="tablet-bridge-", ignore_cleanup_errors=True) as scratch:
             freeze.install(freeze.freeze(Path(scratch), modules), target)
@@ -88,6 +89,13 @@ def run(args: argparse.Namespace) -> int:
         _say(f"{part}: {size / 1e6:.1f} MB")
     print(f"{target / PROGRAM} ({sum(sizes.values()) / 1e6:.0f} MB in all)")
     return 0
+
+
+def _sidecar_folder(project: Path) -> Path:
+    if (project / "Assets").is_dir() and (project / "ProjectSettings").is_dir():
+        return project / "Assets/StreamingAssets/TabletBridge"
+    is_game = (project / "project.godot").is_file() or any(project.glob("game/**/*.rpy"))
+    return project / "tablet_bridge" if is_game else project
 
 
 def _prepare(args: argparse.Namespace, folder: Path) -> tuple["Project | None", list[str]]:

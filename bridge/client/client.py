@@ -73,7 +73,8 @@ class Client(Session):
         return dict(self._view.unread)
 
     async def mark_read(self, contact: str = DEFAULT_CONTACT) -> None:
-        await self._send("thread.read", contact=contact)
+        shown = (bubble.id for bubble in reversed(self.bubbles) if bubble.contact == contact)
+        await self._send("thread.read", contact=contact, bubble=next(shown, None))
 
     def open_thread(self, contact: str) -> None:
         """Says which thread the player is looking at, now and after each reconnect, so a local model can get ready."""

@@ -189,6 +189,8 @@ class ThreadRead(Request):
 
     type: Literal["thread.read"] = "thread.read"
     contact: Name
+    bubble: str | None = None
+    """The newest that was shown, so that a request which arrives late does not cover later ones."""
 
 
 class Retry(Request):

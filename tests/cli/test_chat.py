@@ -86,6 +86,12 @@ async def test_with_no_contact_named_it_opens_on_the_first_visible_one(stage):
         assert Tablet(client, None, Words("en"), saves=None).contact == "bo"
 
 
+async def test_a_pipe_goes_to_the_first_listed_contact(chat, stage):
+    await stage.start(contacts={"ada": {"name": "Ada"}, "bo": {}})
+    stage.vendor.script("Hello.")
+    assert (await chat("hi\n", "--url", stage.bridge.url))[:2] == (0, "Ada: Hello.\n")
+
+
 async def test_a_form_is_answered_and_its_command_confirmed(chat, tmp_path):
     shutil.copy(STATION / "bridge.toml", tmp_path)
     shutil.copytree(sample_commands(), tmp_path / "commands")

@@ -50,7 +50,8 @@ async def test_a_recorded_exchange_replays_to_what_it_expects(name, kind, launch
         socket = await sockets.get()
         while lines and "expect" not in lines[0]:
             if "dropped" in (line := lines.pop(0)):
-                await socket.close(1013)
+                await (await socket.ping())  # A client may drop the frames that come together with a close.
+                await socket.close(1001)
                 socket = await sockets.get()
             elif "server" in line and line["server"]["type"] not in left_out:
                 await socket.send(json.dumps(line["server"]))
@@ -158,11 +159,13 @@ async def test_the_bridge_keeps_what_is_unread_across_a_restart(stage, relay, cl
     await client.until(lambda view: view["unread"] == {"ada": 2})
     await client.do("read", contact="ada")
     await other.until(lambda: "unread" not in other.all("checkpoint")[-1])
-    relay.cut()
     await other.ok("post", text="three", contact="ada")
+    await client.until(lambda view: "three" in client.texts)
+    relay.cut()
+    await other.ok("post", text="four", contact="ada")
     await stage.start()
     relay.up.set()
-    await client.until(lambda view: "three" in client.texts and view["unread"] == {"ada": 1})
+    await client.until(lambda view: "four" in client.texts and view["unread"] == {"ada": 2})
 
 
 @game

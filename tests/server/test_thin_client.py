@@ -195,6 +195,8 @@ async def test_a_reply_is_unread_once_it_has_ended_and_a_load_does_not_make_it_s
     rest.set()
     end = await game.ended(said)
     assert end["unread"] == {"default": 1}
+    await game.ok("thread.read", contact="default", bubble="one that a load has removed")
+    assert (await stage.join()).all("snapshot")[0]["unread"] == {"default": 1}
     await game.ok("thread.read", contact="default")
     assert game.checkpoint == end["checkpoint"] and "unread" not in game.all("checkpoint")[-1]
     await game.ok("checkpoint.load", checkpoint=end["checkpoint"])

@@ -69,7 +69,7 @@ export class Client {
 
   /** Tells the bridge that the player has seen this thread, if it has news. After a refusal the count comes back. */
   markRead(contact) {
-    if (this.view.unread.delete(contact)) this.request("thread.read", { contact }).catch(() => {});
+    if (this.view.unread.delete(contact)) this.request("thread.read", { contact, bubble: this.view.bubblesOf(contact).at(-1)?.id }).catch(() => {});
   }
 
   async say(text, contact) {

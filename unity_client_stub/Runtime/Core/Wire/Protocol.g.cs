@@ -1255,17 +1255,21 @@ namespace TabletBridge.Frames
     {
         public override string Type => "thread.read";
         public string Contact;
+        /// <summary>The newest that was shown, so that a request which arrives late does not cover later ones.</summary>
+        public string Bubble;
 
         internal override void Fill(JObject json)
         {
             base.Fill(json);
             Contact = (string)json["contact"];
+            Bubble = (string)json["bubble"];
         }
 
         internal override void Write(JObject json)
         {
             base.Write(json);
             Json.Put(json, "contact", Contact);
+            Json.Put(json, "bubble", Bubble);
         }
     }
 

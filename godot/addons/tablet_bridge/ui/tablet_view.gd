@@ -1,0 +1,382 @@
+class_name TabletView
+extends PanelContainer
+## The tablet. Drop [code]tablet.tscn[/code] into a scene, and set [member client].
+##
+## It keeps no conversation of its own, so it can be hidden or freed at any time. Its whole look comes from its
+## [member Control.theme].
+
+## The player pressed Cancel with nothing else to cancel.
+signal close_requested
+## The player pressed an attachment, which has an [code]asset[/code] and may have a [code]caption[/code].
+signal attachment_pressed(attachment: Dictionary)
+## A gamepad has pressed the text field. Show the platform's keyboard, and pass its words to [method send].
+signal keyboard_requested
+
+const Client := preload("../tablet_client.gd")
+const BubbleView := preload("bubble_view.gd")
+const Widgets := preload("widgets.gd")
+
+const HISTORY_PAGE := 30
+const NEAR_END := 24.0
+const PAD_BUTTONS: Dictionary[int, StringName] = {JOY_BUTTON_A: &"ui_accept", JOY_BUTTON_B: &"ui_cancel"}
+const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTON_RIGHT_SHOULDER: 1}
+
+@export var client: Client:
+	set(value):
+		if client:
+			client.changed.disconnect(_invalidate)
+		client = value
+		if client:
+			client.changed.connect(_invalidate)
+		_invalidate()
+## Whose thread is shown. If no such contact is listed, it becomes the first that is.
+@export var contact := Client.DEFAULT_CONTACT:
+	set(value):
+		contact = value
+		_leave_mode()
+## The pictures of attachments and of contacts' avatars, by their ids.
+@export var pictures: Dictionary[String, Texture2D] = {}
+## If off, a command shows only while it waits for the player's answer.
+@export var show_commands := true
+
+## What the text field is for: [code]say[/code], [code]edit[/code], [code]report[/code] or [code]search[/code].
+var _mode := "say"
+var _subject: Client.Bubble
+var _draft := ""
+var _notice := ""
+var _history: Array[Client.Bubble] = []
+var _has_earlier := false
+var _query := ""
+var _history_asked := 0
+var _suggestions := []
+var _suggested_for := ""
+var _announced := ""
+var _is_stale := true
+var _is_following := true
+var _had_focus := false
+
+@onready var _title: Label = %Title
+@onready var _status: Label = %Status
+@onready var _history_button: Button = %History
+@onready var _tabs: Container = %Contacts
+@onready var _scroll: ScrollContainer = %Scroll
+@onready var _list: Container = %Bubbles
+@onready var _notice_label: Label = %Notice
+@onready var _chips: Container = %Suggestions
+@onready var _line: LineEdit = %Line
+@onready var _send_button: Button = %Send
+@onready var _stop_button: Button = %Stop
+
+
+func _ready() -> void:
+	_line.text_submitted.connect(func(_text: String) -> void: _submit())
+	_send_button.pressed.connect(_submit)
+	_stop_button.pressed.connect(_stop)
+	_history_button.pressed.connect(_toggle_history)
+	_scroll.resized.connect(_invalidate)
+	_scroll.get_v_scroll_bar().changed.connect(_follow)
+	_scroll.get_v_scroll_bar().value_changed.connect(_on_scrolled)
+	visibility_changed.connect(_invalidate)
+
+
+func _process(_delta: float) -> void:
+	if client and is_visible_in_tree() and _is_stale:
+		_had_focus = has_focus_inside()
+		_redraw()
+		_is_stale = false
+		if _had_focus and not has_focus_inside():  # A pressed button has gone, and a gamepad needs a place to go on from.
+			_line.grab_focus()
+
+
+func _input(event: InputEvent) -> void:
+	if not (client and is_visible_in_tree() and has_focus_inside()):
+		return
+	var button: int = event.button_index if event is InputEventJoypadButton else JOY_BUTTON_INVALID
+	if button == JOY_BUTTON_A and _line.has_focus():
+		if event.is_pressed() and _line.text:
+			_submit()
+		elif event.is_pressed():
+			keyboard_requested.emit()
+	elif button in SHOULDERS and event.is_pressed():
+		_step_contact(SHOULDERS[button])
+	elif button in PAD_BUTTONS and not event.is_action(PAD_BUTTONS[button]):
+		# Godot's default input map has no gamepad button for these actions.
+		var action := InputEventAction.new()
+		action.action = PAD_BUTTONS[button]
+		action.pressed = event.is_pressed()
+		Input.parse_input_event(action)
+	elif event.is_action_pressed(&"ui_cancel") and not _line.has_ime_text():
+		if _mode == "say":
+			close_requested.emit()
+		_leave_mode()
+	elif event.is_action_pressed(&"ui_page_up", true) or event.is_action_pressed(&"ui_page_down", true):
+		_scroll.scroll_vertical += int(_scroll.size.y * (-0.8 if event.is_action(&"ui_page_up") else 0.8))
+	else:
+		return
+	get_viewport().set_input_as_handled()
+
+
+## Puts the keyboard and the gamepad into the text field.
+func focus() -> void:
+	_line.grab_focus()
+	_line.edit()
+
+
+## Whether the keyboard and the gamepad are the tablet's, so that the game should not act on them.
+func has_focus_inside() -> bool:
+	var focused := get_viewport().gui_get_focus_owner()
+	return focused != null and is_ancestor_of(focused)
+
+
+## Says something to the shown contact. If the bridge refuses it, the words go into the text field.
+func send(text: String) -> void:
+	_is_following = true
+	var result := await send_request({"type": "say", "text": text, "contact": contact})
+	if not result.ok and result.code != "abandoned" and not _line.text:
+		_line.text = text
+
+
+## Makes a request, and shows its refusal.
+func send_request(request: Dictionary) -> Client.Result:
+	_tell("")
+	var result := await client.request(request)
+	if not result.ok and result.code != "abandoned":
+		_tell(result.message)
+	return result
+
+
+## Turns the text field to editing or reporting a bubble, or to searching.
+func compose(mode: String, subject: Client.Bubble = null) -> void:
+	_leave_mode()
+	_mode = mode
+	_subject = subject
+	_draft = _line.text
+	_line.text = subject.text if mode == "edit" else ""
+	_line.caret_column = _line.text.length()
+	focus()
+
+
+## Override it to find pictures elsewhere than in [member pictures].
+func picture_of(asset: String) -> Texture2D:
+	return pictures.get(asset)
+
+
+func _invalidate() -> void:
+	_is_stale = true
+
+
+func _tell(notice: String) -> void:
+	_notice = notice
+	_invalidate()
+
+
+func _leave_mode() -> void:
+	if _mode != "say":
+		_line.text = _draft
+	_mode = "say"
+	_history_asked += 1
+	_is_following = true
+	_tell("")
+
+
+func _submit() -> void:
+	var text := _line.text.strip_edges()
+	var subject := _subject
+	if _line.has_ime_text():
+		return
+	match _mode:
+		"search":
+			_fetch_history(text, false)
+		"report":
+			_leave_mode()
+			if (await send_request({"type": "bubble.report", "bubble": subject.id, "reason": text})).ok:
+				_tell(client.words("reported"))
+		"edit" when text:
+			_leave_mode()
+			if not (await send_request({"type": "retry", "bubble": subject.id, "text": text})).ok and not _line.text:
+				_line.text = text
+		"say" when text:
+			_line.clear()
+			send(text)
+
+
+func _stop() -> void:
+	if _mode == "say":
+		send_request({"type": "cancel", "contact": contact})
+	_leave_mode()
+
+
+func _toggle_history() -> void:
+	if _mode == "search":
+		_leave_mode()
+	else:
+		compose("search")
+		_history = []
+		_fetch_history("", false)
+
+
+func _fetch_history(query: String, is_earlier: bool) -> void:
+	_history_asked += 1
+	var asked := _history_asked
+	var request := {"type": "history.get", "contact": contact, "query": query, "limit": HISTORY_PAGE}
+	var page := await send_request(request.merged({"before": _history[0].id if is_earlier else null}))
+	if page.ok and asked == _history_asked:
+		var found: Array = page.frame.bubbles.map(
+			func(each: Dictionary) -> Client.Bubble: return Client.Bubble.new(each)
+		)
+		_history.assign(found + (_history if is_earlier else []))
+		_has_earlier = page.frame.more
+		_query = query
+		_is_following = not is_earlier
+		_tell("" if _history else client.words("nothingFound"))
+
+
+func _listed() -> Array:
+	var shown := client.contacts.filter(func(each: Dictionary) -> bool: return each.get("visible", true))
+	return shown.map(func(each: Dictionary) -> String: return each.id)
+
+
+func _step_contact(step: int) -> void:
+	var listed := _listed()
+	if listed:
+		contact = listed[posmod(listed.find(contact) + step, listed.size())]
+
+
+func _is_busy(id: String) -> bool:
+	return client.turns.values().any(func(turn: Dictionary) -> bool: return turn.contact == id)
+
+
+func _redraw() -> void:
+	var listed := _listed()
+	if listed and contact not in listed:
+		contact = listed[0]
+	var is_online := client.state == Client.State.ONLINE
+	if not is_online:
+		_announced = ""
+	elif _announced != contact:
+		_announced = contact
+		client.request({"type": "thread.open", "contact": contact})
+	if _mode != "search":
+		client.mark_read(contact)
+	_title.text = client.name_of(contact) if listed else client.words("tablet")
+	_status.text = _status_text()
+	_status.theme_type_variation = &"TabletGood" if is_online else &"TabletProblem"
+	_history_button.text = client.words("back" if _mode == "search" else "history")
+	_draw_contacts(listed)
+	_draw_thread()
+	_draw_composer()
+
+
+func _status_text() -> String:
+	if client.state != Client.State.ONLINE:
+		var key := "link.down" if client.welcome else "link.connecting"
+		return client.words("link.refused" if client.state == Client.State.REFUSED else key)
+	if client.model_status:
+		return client.words("model." + client.model_status.state, client.model_status)
+	var is_scripted: bool = client.welcome.get("provider") == "scripted"
+	return client.words("typing" if _is_busy(contact) else "provider.scripted" if is_scripted else "link.up")
+
+
+func _draw_contacts(listed: Array) -> void:
+	var make := func(id: String) -> Button: return Widgets.button("", func() -> void: contact = id)
+	Widgets.sync(_tabs, listed.map(func(id: String) -> Array: return [id, make.bind(id)]))
+	_tabs.visible = listed.size() > 1
+	for each: Dictionary in client.contacts:
+		if each.id in listed:
+			var tab: Button = _tabs.get_child(listed.find(each.id))
+			var is_asking := client.bubbles_of(each.id).any(
+				func(bubble: Client.Bubble) -> bool: return bubble.is_asking()
+			)
+			var news: int = 0 if each.id == contact else maxi(client.unread.get(each.id, 0), int(is_asking))
+			tab.text = client.name_of(each.id).left(24) + ("  ● %d" % news if news else "")
+			tab.icon = picture_of(each.get("avatar", ""))
+			tab.theme_type_variation = &"TabletTabOpen" if each.id == contact else &"TabletTab"
+
+
+func _draw_thread() -> void:
+	var is_history := _mode == "search"
+	var shown := _history if is_history else client.bubbles_of(contact)
+	var ids := shown.map(func(bubble: Client.Bubble) -> String: return bubble.id)
+	var waiting: Array = [] if is_history else client.waiting_texts(contact)
+	# A line that the game has posted in the player's name has no reply, and cannot be retried.
+	var asked := shown.rfind_custom(func(bubble: Client.Bubble) -> bool: return bubble.id + ".r" in ids)
+	var retryable: String = "" if asked < 0 or waiting or _is_busy(contact) else ids[asked]
+	for index: int in waiting.size():
+		var fields := {"id": "waiting %d" % index, "role": "player", "text": waiting[index]}
+		shown.append(Client.Bubble.new(fields.merged({"remark": "" if _announced else client.words("sentLater")})))
+	var items := shown.map(
+		func(bubble: Client.Bubble) -> Array: return [str(is_history, bubble.id), BubbleView.new.bind(self)]
+	)
+	var first := 0
+	if is_history and _has_earlier and _history:
+		first = 1
+		items.push_front(["earlier", Widgets.button.bind(client.words("earlier"), _fetch_earlier, &"TabletLink")])
+	elif not (shown or is_history) and _announced:
+		var hint := client.words("empty", {"name": client.name_of(contact)})
+		items.append([hint, Widgets.label.bind(hint, &"TabletDetail")])
+	Widgets.sync(_list, items)
+	var width := _scroll.size.x - _scroll.get_v_scroll_bar().get_combined_minimum_size().x - 8
+	for index: int in shown.size():
+		var actions: Variant = null if is_history else _actions(shown[index], retryable, index == shown.size() - 1)
+		_list.get_child(first + index).show_bubble(shown[index], width, actions)
+
+
+func _fetch_earlier() -> void:
+	_fetch_history(_query, true)
+
+
+func _actions(bubble: Client.Bubble, retryable: String, is_last: bool) -> Array:
+	var actions := []
+	if bubble.id == retryable and client.welcome.get("edit", true):
+		actions.append("edit")
+	if is_last and retryable and bubble.id.begins_with(retryable + ".") and client.welcome.get("retry", true):
+		actions.append("retry")
+	if bubble.generated and bubble.status != "streaming":
+		actions.append("report")
+	return actions
+
+
+func _draw_composer() -> void:
+	var hints := {"say": "message", "edit": "editing", "report": "reportWhy", "search": "search"}
+	_line.placeholder_text = client.words(hints[_mode], {"name": client.name_of(contact)})
+	_send_button.text = client.words("report" if _mode == "report" else "send")
+	_send_button.visible = _mode != "search"
+	_stop_button.text = client.words("stop" if _mode == "say" else "cancel")
+	_stop_button.visible = _is_busy(contact) if _mode == "say" else _mode != "search"
+	var standing := client.refusal.message if client.refusal else client.words("editing") if _mode == "edit" else ""
+	_notice_label.text = _notice if _notice else standing
+	_notice_label.visible = _notice_label.text != ""
+	var thread := client.bubbles_of(contact)
+	var is_idle: bool = _announced and _mode == "say" and not _is_busy(contact) and not client.waiting_texts(contact)
+	var moment := contact + (thread[-1].id if thread else "")
+	if is_idle and client.welcome.has("suggestions") and moment != _suggested_for:
+		_suggest(moment)
+	var lines: Array = _suggestions if is_idle and moment == _suggested_for else []
+	Widgets.sync(_chips, lines.map(func(line: String) -> Array: return [line, _chip.bind(line)]))
+	_chips.visible = not lines.is_empty()
+
+
+func _chip(line: String) -> Button:
+	var chip := Widgets.button(line if line.length() <= 40 else line.left(39) + "…", send.bind(line), &"TabletTab")
+	chip.tooltip_text = line
+	return chip
+
+
+func _suggest(moment: String) -> void:
+	_suggested_for = moment
+	_suggestions = []
+	var result := await client.request({"type": "suggest", "contact": contact, "count": client.welcome.suggestions})
+	if moment == _suggested_for:
+		_suggestions = result.frame.get("suggestions", [])
+		_invalidate()
+
+
+func _follow() -> void:
+	if _is_following:
+		_scroll.scroll_vertical = int(_scroll.get_v_scroll_bar().max_value)
+
+
+## A player who has scrolled up to read is left there.
+func _on_scrolled(value: float) -> void:
+	var bar := _scroll.get_v_scroll_bar()
+	_is_following = value >= bar.max_value - bar.page - NEAR_END
