@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.renpy.addon import ROOT, SAMPLE
 from tests.support.engines import program
 
-PATIENCE_S = 10
+PATIENCE_S = 40
 
 
 def copy_sample(project, **scripts):
@@ -48,7 +48,6 @@ def playing(project, home, display):
         ours.settimeout(PATIENCE_S)
         player = Player(process, ours, env)
         try:
-            player.until("main_menu")
             yield player
             if process.poll() is None:
                 player.quit()

@@ -57,7 +57,7 @@ class Game:
                 await asyncio.sleep(0.005)  # The engine polls too.
 
     async def settle(self):
-        await self.until(lambda: self.client.connected and not self.client.outbox.requests + [*self.client.view.turns])
+        await self.until(lambda: self.client.connected and not (self.client.outbox.requests or self.client.view.turns))
 
 
 @pytest.fixture
@@ -124,6 +124,29 @@ async def test_a_rule_sees_what_the_call_before_it_did_to_a_watched_variable(sta
         game.say("Open it.")
         await game.settle()
         assert world["open"] == opened
+
+
+async def test_a_reward_that_the_game_menu_held_back_can_still_be_had_after_a_load(stage, launch):
+    paid = []
+    await stage.start()
+    stage.vendor.script(calls(("pay", {}), text="Here."), calls(("pay", {})), "Paid.")
+    game = launch(commands.Command(lambda: paid.append(1), "pay", max_uses=1))
+    await game.settle()
+    game.client.set_paused(True)
+    game.say("Pay me.")
+    await game.until(lambda: any(len(each.get("parts") or ()) == 2 for each in game.client.view.bubbles.values()))
+    answered = game.client.request({"type": "state.get"})
+    await game.until(lambda: answered.answer is not None)  # Whatever the bridge wrote about the call has now come.
+    saved = await game.save()
+    game.say("Forgotten.")
+    vars(game.variables).update(vars(pickle.loads(saved)))
+    game.story.follow()
+    game.client.set_paused(False)
+    await game.settle()
+    assert not paid
+    game.say("Pay me now.")
+    await game.settle()
+    assert paid == [1]
 
 
 async def test_a_rollback_takes_back_a_message_that_had_no_answer_yet(stage, launch):

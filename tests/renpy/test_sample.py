@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.renpy.player import copy_sample, environment, playing
-from tests.support.engines import program, virtual_display
+from tests.support.engines import program
 
 pytestmark = [pytest.mark.xdist_group("renpy"), pytest.mark.timeout(240)]
 
@@ -41,12 +41,6 @@ call = "pack"
 args = {{ things = '["rope"]' }}
 say.en = "Packing."
 """
-
-
-@pytest.fixture(scope="module")
-def display():
-    with virtual_display("800x600") as display:  # Without a GPU, a small window is much faster.
-        yield display
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +127,10 @@ class TestInOneLaunch:
         game.press("Prior")
         game.sees("Two.", "say")
         save(game, "line")
+        for key, line, chat in (("Prior", "One.", []), ("Next", "Two.", ["A letter."])):
+            game.press(key)
+            game.sees(line, "say")
+            game.chat_is(chat)
         for name, coins in (("line", 1), ("phone", 11)):
             load(game, name)
             game.until(f"bool(probe.drawn()) == {name == 'phone'}")
@@ -168,7 +166,7 @@ class TestInOneLaunch:
         finally:
             game("tablet.locales.update({None: 'en'})")
 
-    def test_the_keyboard_confirms_and_a_retry_pays_nothing_more(self, game):
+    def test_the_keyboard_confirms_and_scrolls_and_a_retry_pays_nothing_more(self, game):
         open_phone(game)
         game.say(BATTERY[0])
         game.sees("Warm, and nearly full.")
@@ -184,7 +182,9 @@ class TestInOneLaunch:
             game.until(f"probe.focused() == [{label!r}]")
         assert game("door_open")
         game.press("Return")
-        game.until("not door_open")
+        game.until("not door_open and probe.chat() and _tablet.scroll.value == _tablet.scroll.range > 60")
+        game.press("Up")
+        game.until("_tablet.scroll.value == _tablet.scroll.range - 60")
 
     def test_a_group_is_marked_unread_and_a_form_is_checked_and_sent(self, game):
         open_phone(game)

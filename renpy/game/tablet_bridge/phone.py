@@ -21,7 +21,7 @@ class Variables(Protocol):
 class Phone:
     def __init__(self, story: Story, variables: Variables, catalogues: dict[str, dict[str, str]]) -> None:
         self.step: Frame | None = None
-        """What the player has just asked for. It is kept outside the game's variables, or a rollback would ask again."""
+        """What the player has just asked for. It is not a variable of the game, or a rollback would ask again."""
         self.editing: tuple[Form, str] | None = None
         """The form and the key of the field that the keyboard types into, in place of the message."""
         self._story, self._variables, self._catalogues = story, variables, catalogues

@@ -10,6 +10,9 @@ screen tablet():
     zorder 50
     $ thread = _tablet.phone.thread
 
+    # A turn of the wheel that misses the thread must not take a message back.
+    key "mousedown_4" action NullAction()
+
     frame style "tablet_case":
         frame style "tablet_display":
             side "t c b" spacing _tablet.px(10):
@@ -27,14 +30,14 @@ screen tablet():
     key "noshift_K_TAB" action Function(_tablet.focus_next, 1)
     key "shift_K_TAB" action Function(_tablet.focus_next, -1)
     if thread:
-        key ["K_UP", "repeat_K_UP"] action Function(_tablet.scroll_by, -60)
-        key ["K_DOWN", "repeat_K_DOWN"] action Function(_tablet.scroll_by, 60)
+        key ["K_UP", "repeat_K_UP"] action Function(_tablet.scroll_by, -1)
+        key ["K_DOWN", "repeat_K_DOWN"] action Function(_tablet.scroll_by, 1)
 
 
 # A button in the corner that opens the phone between two lines of dialogue:  show screen tablet_icon
 screen tablet_icon():
     zorder 49
-    if not _tablet.is_open:
+    if not renpy.get_screen("tablet"):
         fixed fit_first True align (1.0, 0.0) offset (-_tablet.px(20), _tablet.px(20)):
             textbutton "✉" style "tablet_round_button" action Call("tablet", from_current=True)
             use tablet_badge(tablet.unread(), offset=(_tablet.px(24), -_tablet.px(8)))
@@ -52,7 +55,7 @@ screen tablet_header(thread):
                     use tablet_badge(phone.unread() - phone.unread(thread), offset=(_tablet.px(24), -_tablet.px(4)))
             if thread:
                 use tablet_avatar(phone.contact(thread), 40)
-        viewport ysize _tablet.px(44):
+        viewport yfill False ymaximum _tablet.px(56):
             vbox:
                 $ title = phone.contact(thread)["name"] if thread else phone.words("contacts")
                 text _tablet.plain(title) style "tablet_title" substitute False
@@ -85,7 +88,7 @@ screen tablet_contacts():
                 button style "tablet_row" action Function(_tablet.show_thread, contact["id"]):
                     side "l c r" spacing _tablet.px(12):
                         use tablet_avatar(contact, 48)
-                        viewport ysize _tablet.px(48):
+                        viewport yfill False ymaximum _tablet.px(60) yalign 0.5:
                             vbox spacing _tablet.px(2):
                                 text _tablet.plain(contact["name"]) style "tablet_title" substitute False
                                 text _tablet.plain(phone.preview(contact["id"])):
@@ -216,7 +219,7 @@ screen tablet_form(bubble, part):
                     elif field["kind"] != "group":
                         button style "tablet_field" action Function(_tablet.edit, form, field["key"]):
                             if _tablet.phone.editing == (form, field["key"]):
-                                input value _tablet.text_box style "tablet_input" length 300 copypaste True
+                                use tablet_input
                             else:
                                 text _tablet.plain(form.texts[field["key"]]) style "tablet_text" substitute False
     elif part.get("summary"):
@@ -232,6 +235,10 @@ screen tablet_form_buttons(bubble):
             for key, act in (("submit", _tablet.phone.submit), ("discard", _tablet.phone.discard)):
                 textbutton _tablet.word(key) style "tablet_button" substitute False:
                     action Function(act, _tablet.phone.form(bubble))
+
+
+screen tablet_input():
+    input value _tablet.text_box style "tablet_input" language _tablet.text_box.line_breaking() length 500 copypaste True
 
 
 screen tablet_notice():
@@ -258,7 +265,7 @@ screen tablet_composer(thread):
                             color _tablet.color("faint")
                             xoffset _tablet.px(4)
                             substitute False
-                    input value _tablet.text_box style "tablet_input" length 500 copypaste True
+                    use tablet_input
         if phone.busy(thread) and not _tablet.draft.strip():
             textbutton "■" style "tablet_round_button" yalign 1.0 alt _tablet.word("stop") action Function(phone.stop)
         else:

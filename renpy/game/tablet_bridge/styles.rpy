@@ -24,8 +24,6 @@ style tablet_symbol is tablet_text:
     line_spacing 0
 
 style tablet_input is tablet_text:
-    adjust_spacing False
-    language "anywhere"
     caret Transform(Solid(_tablet.color("accent")), xysize=(_tablet.px(2), _tablet.px(19)))
 
 style tablet_case is default:

@@ -91,7 +91,8 @@ class WebSocket:
             self._waker.send(b".")
 
     def _write(self) -> None:
-        with contextlib.suppress(*_NOT_YET):
+        # Once closing, a failure to say goodbye must not hide the server's close code.
+        with contextlib.suppress(*_NOT_YET, *([OSError] if self.closed else [])):
             while self._outgoing:
                 first = self._outgoing[0]
                 if rest := first[self._socket.send(first) :]:

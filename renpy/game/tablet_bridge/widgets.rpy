@@ -80,8 +80,8 @@ init -899 python in _tablet:
         controls.follows_end, controls.tabbed = True, False
         resized(scroll)
 
-    def scroll_by(distance):
-        scroll.change(scroll.value + px(distance))
+    def scroll_by(direction):
+        scroll.change(scroll.value + direction * px(60))
 
     def show_thread(contact):
         phone.show_thread(contact)
@@ -116,13 +116,15 @@ init -899 python in _tablet:
 
         def set_text(self, text):
             global draft
-            was_blank = (not draft, not draft.strip())
             if phone.editing:
                 phone.editing[0].texts[phone.editing[1]] = text
             else:
                 draft = text
             controls.tabbed = False
-            if was_blank != (not draft, not draft.strip()):  # The hint and the Send button depend on that alone.
-                renpy.restart_interaction()
+            renpy.restart_interaction()
+
+        def line_breaking(self):
+            """Ren'Py breaks no word unless told to, and a long address would run out of the box."""
+            return "anywhere" if any(len(each) > 20 for each in self.get_text().split()) else "unicode"
 
     text_box = TextBox()

@@ -7,7 +7,7 @@ import re
 from .frames import Frame
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
-_UNBROKEN = re.compile("[!-~]{20}(?=[!-~]{4})")
+_UNBROKEN = re.compile("[!-~]{16}(?=[!-~]{4})")
 
 
 class Words:
