@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         _say(f"Playing a turn on it, with {model.name if model else 'a scripted stand-in for the vendor'}.")
         reply = asyncio.run(check.play_turn(target / PROGRAM, folder, local=bool(model)))
         _say(f"  > {check.SAID}\n  {' '.join(reply.split())}")
-    shipped = {folder / place for place in [FILE_NAME, *project.files]} if project else set()
+    shipped = {folder / place for place in [Path(FILE_NAME), *project.files]} if project else set()
     sizes = {"Program": _size(target.rglob("*")), "Config, packs and lore": _size(shipped - {model})}
     if model:
         sizes["Model"] = _size([model])

@@ -22,6 +22,7 @@ _SOCKET_BYTES = 32 << 10
 _EXEMPT = frozenset({"welcome", "snapshot", "ok", "error"})
 _MOST_SNAPSHOTS = 16
 _CLOSE_S = 2
+_PONG_S = 0.5
 
 
 class Outbox:
@@ -111,6 +112,9 @@ class Outbox:
             async with asyncio.timeout(_CLOSE_S):
                 if self._writer:
                     await asyncio.wait([self._writer])
+                if code == _REFUSED:  # Godot drops a frame that arrives together with the close, and this one says why.
+                    with contextlib.suppress(TimeoutError, ConnectionClosed):
+                        await asyncio.wait_for(await self._socket.ping(), _PONG_S)
                 await self._socket.close(code, reason)
         except TimeoutError:  # The client is not reading, so a close frame would wait for ever.
             self._socket.transport.abort()

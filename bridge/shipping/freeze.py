@@ -21,7 +21,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 UNUSED = """
     IPython PIL PyInstaller _pytest bridge.shipping cryptography gguf huggingface_hub hypothesis jwt matplotlib mypy
     numpy pandas playwright prometheus_client psutil psycopg psycopg_binary psycopg_pool pygments pytest readline rich
-    setuptools sounddevice tkinter tokenizers torch trio uvloop xllamacpp
+    sentencepiece setuptools sounddevice tkinter tokenizers torch trio uvloop xllamacpp
 """.split()  # noqa: SIM905
 # This package loads every file in its folder, and Unity puts a .meta file beside each. So it is shipped in a zip file.
 _ZIPPED = "jsonschema_specifications"
@@ -93,13 +93,22 @@ def freeze(scratch: Path, modules: set[str]) -> Path:
         raise BridgeError("build_failed", "PyInstaller failed:\n" + done.stdout.decode(errors="replace")[-4000:])
     contents = json.loads((scratch / "contents.json").read_bytes())
     built = scratch / "dist/tablet-bridge"
-    # Only Python's own libraries are stripped. `strip` breaks some that come in wheels, such as NumPy's.
-    own_libraries = [*built.glob("_internal/libpython*"), *built.glob("_internal/python*/lib-dynload/*")]
     if sys.platform == "linux" and shutil.which("strip"):
-        subprocess.run(["strip", *own_libraries], capture_output=True, check=False)
+        _strip(built / "_internal")
     sources = [zipped, *(Path(source) for _, source, kind in contents if source and kind != "SYMLINK")]
     write_notices(built, sources, [Path(source) for _, source, kind in contents if kind == "BINARY"])
     return built
+
+
+def _strip(folder: Path) -> None:
+    """Leaves out the wheels that bring libraries of their own, such as NumPy, since `strip` breaks those."""
+    packages = [each for each in folder.iterdir() if each.is_dir() and not list(folder.glob(f"{each.stem}*.libs"))]
+    libraries = [
+        *folder.glob("libpython*"),
+        *folder.glob("*.so"),
+        *(path for each in packages for path in each.rglob("*.so")),
+    ]
+    subprocess.run(["strip", *(each for each in libraries if not each.is_symlink())], capture_output=True, check=False)
 
 
 def _own_files() -> tuple[set[str], dict[Path, Path]]:

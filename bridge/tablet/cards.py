@@ -16,7 +16,12 @@ _LABEL_CHARS = 200
 
 def ready_to_draw(part: CommandPart, words: Words) -> CommandPart:
     status = "repeat" if part.get("repeat") and part["status"] == "ok" else part["status"]
-    label = " · ".join([_spaced(part["name"]), *map(_plain, part["args"].values())])
+    # A bare "Yes" would not say to what.
+    values = (
+        f"{_spaced(name)}: {_value(value, words)}" if type(value) is bool else _plain(value)
+        for name, value in part["args"].items()
+    )
+    label = " · ".join([_title(part), *values])
     drawn = part | {"label": label[:_LABEL_CHARS], "status_text": words(f"call.{status}")}
     make = _question if part["status"] == "confirm" else part["status"] == "ok" and _CARDS.get(part.get("show", ""))
     # A card that cannot be made from the result gives way to a chip.
@@ -26,11 +31,8 @@ def ready_to_draw(part: CommandPart, words: Words) -> CommandPart:
 
 
 def _question(part: CommandPart, words: Words) -> Card | None:
-    rows = [
-        CardRow(label=_spaced(name), text=words(f"value.{_plain(value)}") if type(value) is bool else _plain(value))
-        for name, value in part["args"].items()
-    ]
-    return Card(kind="confirm", header=words("call.confirm"), title=_spaced(part["name"]), rows=rows)
+    rows = [CardRow(label=_spaced(name), text=_value(value, words)) for name, value in part["args"].items()]
+    return Card(kind="confirm", header=words("call.confirm"), title=_title(part), rows=rows)
 
 
 def _item(part: CommandPart, words: Words) -> Card | None:
@@ -48,7 +50,7 @@ def _document(part: CommandPart, words: Words) -> Card | None:
     if not isinstance(text := fields.get("text"), str):
         return None
     rows = [CardRow(text=line) for line in text.split("\n") if line]
-    return Card(kind="document", header=_plain(fields.get("title", _spaced(part["name"]))), rows=rows)
+    return Card(kind="document", header=_plain(fields.get("title", _title(part))), rows=rows)
 
 
 def _tasks(part: CommandPart, words: Words) -> Card | None:
@@ -69,6 +71,14 @@ def _fields(part: CommandPart, **bare: type) -> dict[str, Any]:
     value = part.get("value")
     result = value if isinstance(value, dict) else {key: value for key, kind in bare.items() if isinstance(value, kind)}
     return {key: each for key, each in (*part["args"].items(), *result.items()) if each is not None}
+
+
+def _title(part: CommandPart) -> str:
+    return _spaced(part["name"][:1].upper() + part["name"][1:])
+
+
+def _value(value: object, words: Words) -> str:
+    return words(f"value.{_plain(value)}") if type(value) is bool else _plain(value)
 
 
 def _plain(value: object) -> str:

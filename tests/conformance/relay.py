@@ -63,6 +63,9 @@ class Relay:
                 self.frames.append(frame := json.loads(message))
                 if self._cut_at and self._cut_at[0](frame):
                     (_, lost), self._cut_at = self._cut_at, None
+                    await (
+                        await target.ping()
+                    )  # The earlier frames are to count, and Godot drops those it has not read.
                     self.cut()
                     lost.set_result(frame)
                     break

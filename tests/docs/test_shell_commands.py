@@ -6,7 +6,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README*.md", "docs/designer*.md", "docs/unity*.md", "docs/local-model.md", "docs/shipping.md"]
+PAGES = [
+    "README*.md",
+    "docs/designer*.md",
+    "docs/unity*.md",
+    "docs/godot*.md",
+    "docs/renpy*.md",
+    "docs/local-model.md",
+    "docs/shipping.md",
+]
 # PowerShell 5.1 has no && or ||. cmd has no # comments, single quotes or $. Neither has NAME=value or a final \.
 POSIX_ONLY = re.compile(r"&&|\|\||[#'$]|^\w+=|^(export|source|\.) |\\$")
 

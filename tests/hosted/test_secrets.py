@@ -94,6 +94,27 @@ async def test_no_pin_lets_a_client_write_or_guess_a_fact_that_a_pack_has_writte
     await game.ok("state.set", values={"trusty": True})
 
 
+async def test_a_contact_can_be_addressed_only_in_a_play_in_which_a_pack_has_revealed_it(stage, host):
+    pack = '''
+        from bridge import Context, command
+
+        @command
+        def introduce(ctx: Context):
+            """Introduce Bo."""
+            ctx.show_contact("bo")
+    '''
+    await host({}, commands=[stage.pack(pack)], contacts={"bo": {"visible": False}})
+    game = await stage.join(token=token())
+    stage.vendor.script("Meet Bo. [CMD:Introduce()]")
+    stage.vendor.responder = lambda request: "Hello."
+    assert await game.refused("say", text="hi", contact="bo") == "not_pinned"
+    assert await game.refused("say", text="Look.", attachment="a signed pardon") == "not_pinned"
+    await game.ask("who else?")
+    assert (await game.ask("hi", contact="bo"))["status"] == "done"
+    await game.ok("checkpoint.load", checkpoint="")
+    assert await game.refused("say", text="hi", contact="bo") == "not_pinned"
+
+
 async def test_recording_a_request_for_an_invisible_contact_permits_no_other(stage, trust):
     recorder = Recorder(path := stage.folder / "pins.json", Config(contacts={"ghost": {"visible": False}}))
     recorder.see(requests.StateGet(id="1", contact="ghost"))

@@ -77,3 +77,10 @@ def test_a_fault_is_named_before_anything_is_built_or_written(tmp_path, capsys, 
     assert main(["sidecar", str(tmp_path / "game"), "--config", str(tmp_path / "source"), *flags]) == 1
     assert cause in capsys.readouterr().err
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+@pytest.mark.parametrize("mark", ["project.godot", "game/script.rpy"])
+def test_an_engines_project_gets_its_sidecar_where_its_add_on_looks(tmp_path, mark, capsys):
+    write(tmp_path, {mark: "", "tablet_bridge/bridge.toml": "provder = 1"})
+    assert main(["sidecar", str(tmp_path)]) == 1
+    assert str(tmp_path / "tablet_bridge/bridge.toml") in capsys.readouterr().err

@@ -25,9 +25,7 @@ def copy_project(target, *only):
 
 
 def environment(home, **more):
-    drivers = Path(program("godot")).resolve().parents[1].glob("lib/*/dri")
     env = {key: value for key, value in os.environ.items() if not key.endswith("_API_KEY")}
-    env |= {"LIBGL_DRIVERS_PATH": str(each) for each in drivers}
     env |= {f"XDG_{name}_HOME": str(home / name.lower()) for name in ("DATA", "CONFIG")}
     return env | {"PATH": sysconfig.get_path("scripts") + os.pathsep + env["PATH"], "LANG": "en_US.UTF-8", **more}
 

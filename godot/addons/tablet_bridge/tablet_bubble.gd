@@ -44,3 +44,8 @@ func append(words: String) -> void:
 ## Whether it holds a command that waits for [method TabletClient.confirm].
 func is_asking() -> bool:
 	return parts.any(func(part: Dictionary) -> bool: return part.get("status") == "confirm")
+
+
+## Returns the parts that one [code]form.submit[/code] answers.
+func open_forms() -> Array[Dictionary]:
+	return parts.filter(func(part: Dictionary) -> bool: return part.type == "form" and part.status == "open")

@@ -134,7 +134,7 @@ func waiting_texts(contact: String) -> Array[String]:
 		func(frame: Dictionary) -> bool: return frame.type == "say" and not turns.has(frame.id)
 	)
 	for each: Dictionary in turns.values() + unanswered:
-		if each.contact == contact and each.has("text"):
+		if each.contact == contact and each.has("text") and not _find(each.get("turn", "")):
 			texts.append(each.text)
 	return texts
 

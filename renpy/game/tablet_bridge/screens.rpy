@@ -157,7 +157,7 @@ screen tablet_bubble(bubble):
 
 screen tablet_chip(part):
     $ symbol, tint = {"ok": ("✓", "accent"), "running": ("…", "faint")}.get(part["status"], ("✕", "bad"))
-    $ caption = _tablet.capitalized(part.get("label") or part["name"])
+    $ caption = part["label"]
     frame style "tablet_chip":
         hbox spacing _tablet.px(7):
             text symbol style "tablet_symbol" size _tablet.px(14) color _tablet.color(tint)
@@ -176,7 +176,7 @@ screen tablet_card(part):
                 color _tablet.color("accent")
                 substitute False
             if card.get("title"):
-                text _tablet.plain(_tablet.capitalized(card["title"])) style "tablet_text" substitute False
+                text _tablet.plain(card["title"]) style "tablet_text" substitute False
             for row in card["rows"]:
                 hbox spacing _tablet.px(7):
                     if row.get("done") is not None:

@@ -24,10 +24,6 @@ init -899 python in _tablet:
     def plain(text):
         return wording.escape(str(text), getattr(config, "lenticular_bracket_ruby", False))
 
-    def capitalized(text):
-        """A label is made from a function's name, which has no capitals."""
-        return text[:1].upper() + text[1:]
-
     def word(key, **values):
         return plain(phone.words(key, **values))
 

@@ -165,14 +165,15 @@ func _item_of(array: Dictionary) -> Dictionary:
 ## Returns the values of an enum by their names in lower case, given a name such as [code]Door.Side[/code].
 func _enum_of(path: String) -> Dictionary:
 	var owner := method.get_object()
+	var enum_name := path.rsplit(".", true, 1)[-1]
 	var script: Script = owner if owner is Script else owner.get_script()
 	for global: Dictionary in ProjectSettings.get_global_class_list():
 		if global["class"] == path.get_slice(".", 0):
 			script = load(global.path)
-	while script and not script.get_script_constant_map().has(path.get_extension()):
+	while script and not script.get_script_constant_map().has(enum_name):
 		script = script.get_base_script()
 	var choices := {}
-	var declared: Dictionary = script.get_script_constant_map()[path.get_extension()] if script else {}
-	for key: String in declared:
+	var declared: Variant = script.get_script_constant_map()[enum_name] if script else null
+	for key: String in declared if declared is Dictionary else {}:
 		choices[key.to_lower()] = declared[key]
 	return choices

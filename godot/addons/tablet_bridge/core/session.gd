@@ -204,11 +204,10 @@ func _on_answered(result: Result, request: Dictionary) -> void:
 	if request.id == _loading.get("id"):
 		_loading = {}
 	if result.ok and request.type == "say" and request.play in [null, _play()]:
-		var has_begun := turns.has(request.id) or _find(result.frame.get("turn", "")) != null
-		if not has_begun:
-			turns[request.id] = {
-				"request": request.id, "contact": request.contact, "text": request.text, "status": "waiting"
-			}
+		var turn: String = result.frame.get("turn", "")
+		if not (turns.has(request.id) or _find(turn + ".r")):
+			var waiting := {"turn": turn, "request": request.id, "status": "waiting"}
+			turns[request.id] = waiting.merged({"contact": request.contact, "text": request.text})
 	if not result.ok and result.code not in ["abandoned", "cancelled"]:
 		push_warning("Tablet Bridge refused a %s: %s" % [request.type, result])
 	if request.type == "command.result" and result.code == "frame_too_large" and request.has("value"):
@@ -253,7 +252,7 @@ func _on_closed(code: int, reason: String) -> void:
 	if code == REPLACED_CLOSE:
 		_refuse({"code": "replaced"})
 		return
-	# Godot drops a frame that arrives together with the close, so only its code may be known.
+	# Godot drops a frame that arrives together with the close, so after a long hitch only its code is known.
 	if code == REFUSED_CLOSE and (refusal == null or refusal.code != reason):
 		_note_refusal({"code": reason, "retry": true})
 	if state != State.REFUSED:

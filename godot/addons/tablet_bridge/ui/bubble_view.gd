@@ -40,9 +40,7 @@ func show_bubble(bubble: Client.Bubble, width: float, actions: Variant) -> void:
 		var make := _maker(bubble.parts[index], width - spare, actions != null)
 		if make:
 			items.append([str(index, width, bubble.parts[index]), make])
-	var forms := bubble.parts.filter(
-		func(part: Dictionary) -> bool: return part.type == "form" and part.status == "open"
-	)
+	var forms := bubble.open_forms()
 	if forms and actions != null and bubble.status != "streaming":
 		items.append([str(forms), _form.bind(forms)])
 	if bubble.status == "streaming" and bubble.role == "ai" and not bubble.text and not bubble.is_asking():

@@ -246,6 +246,10 @@ func _is_busy(id: String) -> bool:
 	return client.turns.values().any(func(turn: Dictionary) -> bool: return turn.contact == id)
 
 
+func _is_asking(id: String) -> bool:
+	return client.bubbles_of(id).any(func(bubble: Client.Bubble) -> bool: return bubble.is_asking())
+
+
 func _redraw() -> void:
 	var listed := _listed()
 	if listed and contact not in listed:
@@ -273,6 +277,8 @@ func _status_text() -> String:
 		return client.words("link.refused" if client.state == Client.State.REFUSED else key)
 	if client.model_status:
 		return client.words("model." + client.model_status.state, client.model_status)
+	if _is_asking(contact):
+		return client.words("call.confirm")
 	var is_scripted: bool = client.welcome.get("provider") == "scripted"
 	return client.words("typing" if _is_busy(contact) else "provider.scripted" if is_scripted else "link.up")
 
@@ -284,10 +290,7 @@ func _draw_contacts(listed: Array) -> void:
 	for each: Dictionary in client.contacts:
 		if each.id in listed:
 			var tab: Button = _tabs.get_child(listed.find(each.id))
-			var is_asking := client.bubbles_of(each.id).any(
-				func(bubble: Client.Bubble) -> bool: return bubble.is_asking()
-			)
-			var news: int = 0 if each.id == contact else maxi(client.unread.get(each.id, 0), int(is_asking))
+			var news: int = 0 if each.id == contact else maxi(client.unread.get(each.id, 0), int(_is_asking(each.id)))
 			tab.text = client.name_of(each.id).left(24) + ("  ● %d" % news if news else "")
 			tab.icon = picture_of(each.get("avatar", ""))
 			tab.theme_type_variation = &"TabletTabOpen" if each.id == contact else &"TabletTab"
@@ -348,6 +351,7 @@ func _draw_composer() -> void:
 	_notice_label.visible = _notice_label.text != ""
 	var thread := client.bubbles_of(contact)
 	var is_idle: bool = _announced and _mode == "say" and not _is_busy(contact) and not client.waiting_texts(contact)
+	is_idle = is_idle and not (thread and thread[-1].open_forms())
 	var moment := contact + (thread[-1].id if thread else "")
 	if is_idle and client.welcome.has("suggestions") and moment != _suggested_for:
 		_suggest(moment)

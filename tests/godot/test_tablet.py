@@ -1,0 +1,108 @@
+"""The tablet's scene, worked through the engine's own input events. The vendor is scripted."""
+
+import asyncio
+
+from tests.support.vendor import calls, fails, says
+
+OPEN = "game.add_child(kept.tablet)\nkept.view.focus()\nawait until(func(): return kept.tablet.contacts)"
+IDLE = "kept.tablet.turns.is_empty() and kept.tablet.waiting_texts(kept.view.contact).is_empty()"
+TWO = {"default": {"name": "Nova"}, "ada": {"name": "Ada"}}
+
+
+async def say(game, text):
+    await game.do(f'type("{text}")', "key(KEY_ENTER)")
+    await game.until(IDLE)
+
+
+async def sees(game, text):
+    await game.until(f'"{text}" in labels()')
+
+
+async def test_keyboard_and_mouse_send_stop_retry_edit_report_and_search(bare, stage):
+    async with bare(tablet={"bubble_cap": 4}) as game:
+        await game.run(OPEN)
+        stage.vendor.script(says(["等一下", asyncio.Event()]), "Again.", "Edited.", "Two.", "Three.")
+        await game.do('type("[b]你好[/b] Send")', "key(KEY_ENTER)")
+        await sees(game, "等一下")
+        await sees(game, "[b]你好[/b] Send")
+        await game.do('click("Stop")')
+        await sees(game, "Stopped.")
+        await game.do('click("Retry")')
+        await sees(game, "Again.")
+        await game.do('click("Edit")', 'type("!")', "key(KEY_ENTER)")
+        await sees(game, "[b]你好[/b] Send!")
+        await sees(game, "3/3")
+        await game.do('click("Report")', 'type("rude")', "key(KEY_ENTER)")
+        await sees(game, "Reported. Thank you.")
+        await say(game, "two")
+        await say(game, "three")
+        await sees(game, "Three.")
+        assert "Edited." not in await game.get("labels()")
+        await game.do('type("a draft")', 'click("History")')
+        await sees(game, "Edited.")
+        await game.do('type("two")', "key(KEY_ENTER)")
+        await game.until('"Two." in labels() and "Three." not in labels()')
+        await game.do("key(KEY_ESCAPE)")
+        await sees(game, "Three.")
+        assert await game.get('shown("LineEdit")[0].text') == "a draft"
+    assert [entry["reason"] for entry in stage.log() if entry["kind"] == "report"] == ["rude"]
+
+
+async def test_a_gamepad_alone_picks_a_line_confirms_changes_contact_and_leaves(bare, stage):
+    members = "func vent(): kept.vented = true"
+    async with bare(contacts=TWO, tablet={"suggestions": 1}) as game:
+        replies = [calls(("Vent", {})), "Vented."]
+        stage.vendor.responder = lambda request: replies.pop(0) if "tools" in request.body else '["Vent it"]'
+        await game.run(f'kept.tablet.add_command("Vent", "", vent, {{"confirm": true}})\n{OPEN}', members)
+        for name in ("close_requested", "keyboard_requested"):
+            await game.run(f"kept.view.{name}.connect(func(): kept.{name} = true)")
+        await game.until('button("Vent it")')
+        await game.do("pad(JOY_BUTTON_A)", "pad(JOY_BUTTON_DPAD_UP)", "pad(JOY_BUTTON_A)")
+        await game.until('button("Allow")')
+        await game.do("pad(JOY_BUTTON_RIGHT_SHOULDER)")
+        await game.until('kept.view.contact == "ada" and button("Nova  ● 1")')
+        await game.do("pad(JOY_BUTTON_LEFT_SHOULDER)", "frames(6)", "pad(JOY_BUTTON_DPAD_UP)")
+        if not await game.get('button("Allow").has_focus()'):
+            await game.do("pad(JOY_BUTTON_DPAD_LEFT)")
+        await game.do("pad(JOY_BUTTON_A)")
+        await sees(game, "Vented.")
+        await game.do("pad(JOY_BUTTON_B)")
+        assert await game.get("[kept.vented, kept.keyboard_requested, kept.close_requested]") == [True] * 3
+
+
+async def test_touch_fills_a_form_and_reads_another_thread(bare, stage):
+    async with bare(contacts=TWO, forms={"enabled": True}) as game:
+        await game.run(OPEN)
+        stage.vendor.script(':::number{key="days" label="Days" min=1 max=9}\n:::', "Noted.")
+        await say(game, "plan")
+        await game.until('button("Submit")')
+        await game.do(
+            "frames(6)", 'click_at(shown("LineEdit")[0].get_global_rect().get_center(), true)', 'type("１２")'
+        )
+        other = await stage.join()
+        await other.ok("post", text="Psst.", contact="ada", attachment={"asset": "map", "caption": "A map"})
+        await game.do('click("Submit", true)')
+        await sees(game, "“Days” must be at most 9.")
+        await game.run('shown("LineEdit")[0].text = "７"')
+        await game.do('click("Submit", true)')
+        await sees(game, "Noted.")
+        assert "Days: 7" in stage.prompt()
+        await game.do('click("Ada  ● 1", true)')
+        await sees(game, "Psst.")
+        await other.until(lambda: "unread" not in other.all("checkpoint")[-1])
+        assert await game.get('button("A map") != null')
+
+
+async def test_errors_follow_the_games_language_and_refused_words_come_back(bare, stage):
+    async with bare(contacts={"mei": {"name": "梅"}}, limits={"text_chars": 100}) as game:
+        await game.run(OPEN)
+        stage.vendor.script(fails("money"))
+        await say(game, "hi")
+        await game.until("kept.tablet.bubbles and kept.tablet.bubbles[-1].remark in labels()")
+        await game.run('TranslationServer.set_locale("zh_CN")')
+        await game.until('button("发送") and "余额" in kept.tablet.bubbles[-1].remark')
+        await game.until("kept.tablet.bubbles[-1].remark in labels()")
+        await say(game, "长" * 101)
+        await game.until(
+            'shown("LineEdit")[0].text.length() == 101 and labels().any(func(text): return "太长" in text)'
+        )
