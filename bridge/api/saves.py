@@ -13,7 +13,7 @@ from bridge.protocol.outgoing import Ok
 from bridge.slot.view import View, resolve
 from bridge.storage import checkpoint_transfer, queries
 from bridge.storage.entries import now
-from bridge.storage.index import Index
+from bridge.storage.index import IMPORTED, Index
 from bridge.storage.journal import Journal
 from bridge.storage.schema import Save, SaveDetails
 
@@ -31,13 +31,14 @@ async def load(slot: Slot, checkpoint: str, request: str | None = None) -> None:
 
 async def is_in_play(journal: Journal, ids: Iterable[str]) -> bool:
     """Returns whether what one of these requests wrote is part of the present play."""
-    oks, head = [ok for request in ids if (ok := await journal.first_ok(request))], journal.head
+    head = journal.head
 
     def on_path(index: Index) -> bool:
+        oks = filter(None, (queries.ack(index, f"{start}{each}") for each in ids for start in ("", IMPORTED)))
         places = (index.place(ok["checkpoint"].removesuffix(IN_FLIGHT)) for ok in oks)
         return any(place and index.path(head).passes(*place) for place in places)
 
-    return bool(oks) and await journal.read(on_path)
+    return await journal.read(on_path)
 
 
 async def create(context: RequestContext, frame: requests.CheckpointCreate) -> Ok:
@@ -49,7 +50,7 @@ async def load_checkpoint(context: RequestContext, frame: requests.CheckpointLoa
     try:
         await load(context.slot, frame.checkpoint, frame.id)
     except BridgeError:
-        context.client.failed_load = frame.id, context.log.journal.ledger.play
+        context.slot.clients.failed_loads.append((frame.id, context.log.journal.ledger.play))
         raise
     return {}
 

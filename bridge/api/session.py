@@ -189,8 +189,10 @@ class ClientSession:
             self._slot.clients.notify()
 
     def _check_play(self, frame: Any) -> None:
-        play = self._log.journal.ledger.play
-        stale = frame.play not in (None, play) and (frame.play, play) != self._context.client.failed_load
+        ledger = self._log.journal.ledger
+        # What a save carries is true only in that save. A deleted slot has no record of its load until it is written.
+        goes_on = frame.saved_as is None and (frame.play, ledger.play) in self._slot.clients.failed_loads
+        stale = frame.play not in (None, ledger.play) and not goes_on and (ledger.load or frame.saved_as is not None)
         if stale and frame.type not in _IN_ANY_PLAY and not getattr(frame, "transient", False):
             raise BridgeError("abandoned", f"The game was loaded before this {frame.type} arrived.")
 

@@ -58,10 +58,11 @@ class Outbox:
             self._settle(request.frame["id"], frame if isinstance(frame, Ok) else wire.refusal(frame))
 
     def drop_unsent(self) -> None:
-        """Spares the bridge the requests that the load behind them would only take back."""
+        """Spares the bridge the requests that the load behind them would only take back, an earlier load too."""
         for request_id, request in list(self.pending.items()):
-            if not (request.ever_sent or request.frame.get("transient") or request.frame["type"] == "command.result"):
-                message = f"The game was loaded before this {request.frame['type']} was sent."
+            is_kept = request.ever_sent or request.frame.get("transient") or request.frame["type"] == "command.result"
+            if not is_kept or request.frame["type"] == "checkpoint.load":
+                message = f"The game was loaded before this {request.frame['type']} was answered."
                 self._settle(request_id, BridgeError("abandoned", message))
 
     def link_lost(self) -> None:

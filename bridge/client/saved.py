@@ -32,4 +32,4 @@ def read_saved(saved: str) -> tuple[str, list[Frame]]:
 
 def _again(frame: Frame) -> Frame:
     earlier = [each for each in (frame.get("id"), *(frame.get("saved_as") or ())) if each]
-    return {**frame, "id": None, "play": None, "saved_as": earlier[:64] or None}
+    return {**frame, "id": None, "play": None, "saved_as": earlier[:64]}

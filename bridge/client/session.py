@@ -233,7 +233,7 @@ class Session:
             case Snapshot():
                 self._wants_snapshot = False
                 self._facts.invalidate()
-                if play not in (None, self._play):  # Another client has loaded the game.
+                if frame.reason == "load" and play not in (None, self._play):  # Another client has loaded the game.
                     self._leave_play()
             case Checkpoint() | TurnStart() | TurnEnd():
                 self._facts.checkpoint_moved()

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from bridge.errors import BridgeError
-from bridge.protocol.outgoing import Bubble, Error, Frame
+from bridge.protocol.outgoing import Bubble, Error, Frame, Part
 
 Size = Callable[[Any], int]
 
-_NEVER_CUT = frozenset({"id", "contact", "speaker", "role", "status", "at", "type", "call", "kind", "key", "options"})
+_SHOWN = frozenset({"text", "label", "title", "header", "caption", "summary", "args", "value", "values"})
+"""The fields whose texts may be cut."""
 
 
 def within(frame: Frame, most: int, size: Size) -> list[Frame]:
@@ -40,14 +41,15 @@ def within(frame: Frame, most: int, size: Size) -> list[Frame]:
 
 
 def _newest(bubbles: list[Bubble], room: int, size: Size, *, by_thread: bool) -> list[Bubble]:
-    """With `by_thread`, each thread keeps its newest bubble before any keeps a second."""
+    """With `by_thread`, what awaits an answer comes first, and each thread keeps one bubble before any keeps two."""
     ages, seen = {}, Counter[str]()
     for at in reversed(range(len(bubbles))):
         thread = bubbles[at]["contact"] if by_thread else ""
         ages[at], seen[thread] = seen[thread], seen[thread] + 1
     kept, share = {}, room // len(seen or " ")
-    for at in sorted(ages, key=ages.__getitem__):
-        bubble = bubbles[at] if ages[at] else _shortened(bubbles[at], share - 1, size)
+    asking = {at for at in ages if by_thread and _questions(bubbles[at])}
+    for at in sorted(ages, key=lambda at: (at not in asking, ages[at])):
+        bubble = bubbles[at] if ages[at] and at not in asking else _shortened(bubbles[at], share - 1, size)
         if (room := room - size(bubble) - 1) < 0:
             break
         kept[at] = bubble
@@ -58,9 +60,16 @@ def _shortened(bubble: Bubble, room: int, size: Size) -> Bubble:
     if size(bubble) <= room:
         return bubble
     short: Bubble = _cut(bubble | {"shortened": True}, room, size)
-    if size(short) > room and "parts" in bubble:
-        return _shortened(cast(Bubble, {key: value for key, value in bubble.items() if key != "parts"}), room, size)
-    return short
+    if size(short) <= room or "parts" not in bubble:
+        return short
+    bare: Any = {key: value for key, value in bubble.items() if key != "parts"}
+    if questions := _questions(bubble):  # The turn would otherwise wait for ever.
+        bare["parts"] = [{"type": "text", "text": bubble["text"]}, *questions]
+    return cast(Bubble, _cut(bare | {"shortened": True}, room, size))
+
+
+def _questions(bubble: Bubble) -> list[Part]:
+    return [part for part in bubble.get("parts", ()) if part.get("status") in ("confirm", "open")]
 
 
 def _cut(value: Any, room: int, size: Size) -> Any:
@@ -71,10 +80,9 @@ def _cut(value: Any, room: int, size: Size) -> Any:
     return value
 
 
-def _clipped(value: Any, chars: int) -> Any:
+def _clipped(value: Any, chars: int, shown: bool = False) -> Any:
     if isinstance(value, dict):
-        kept = (key for key in value if key != "spans")
-        return {key: value[key] if key in _NEVER_CUT else _clipped(value[key], chars) for key in kept}
+        return {key: _clipped(value[key], chars, shown or key in _SHOWN) for key in value if key != "spans"}
     if isinstance(value, list):
-        return [_clipped(each, chars) for each in value]
-    return f"{value[:chars]}…" if isinstance(value, str) and len(value) > chars + 1 else value
+        return [_clipped(each, chars, shown) for each in value]
+    return f"{value[:chars]}…" if shown and isinstance(value, str) and len(value) > chars + 1 else value

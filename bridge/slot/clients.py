@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,8 +32,6 @@ class Client:
     commands: Registry = field(default_factory=Registry)
     locale: str | None = None
     max_frame_bytes: int | None = None
-    failed_load: tuple[str, str] = ("", "")
-    """The id of its last load that failed, and the play that went on. Its requests may name the one for the other."""
     paused: bool = False
     holds_facts: bool = False
     """Whether it has been told that nobody needs the facts which it keeps changing."""
@@ -73,6 +72,8 @@ class ClientRegistry:
     def __init__(self, runtime: Runtime) -> None:
         self.all: list[Client] = []
         """The client that registered commands last is at the end."""
+        self.failed_loads: deque[tuple[str, str]] = deque(maxlen=16)
+        """The id of each, and the play that went on. The requests that were behind it name the one for the other."""
         self._runtime = runtime
         self._registries: dict[tuple[object, ...], Registry] = {}
         self._packs: Packs | None = None

@@ -79,10 +79,7 @@ class Contacts:
 
     def lists_default(self) -> bool:
         """A game that has contacts of its own, and has not described `default`, does not mean to have it."""
-        own = self.config.contacts
-        # A top-level persona that no other contact falls back on can only be meant for it.
-        is_its_own = all(each.system_prompt or each.members for each in own.values())
-        has_persona = is_its_own and "system_prompt" in self.config.model_fields_set
+        own, has_persona = self.config.contacts, "system_prompt" in self.config.model_fields_set
         return has_persona or not own or any(DEFAULT_CONTACT in each for each in (own, *self._layers))
 
     def listed(self, threads: Container[str] = (DEFAULT_CONTACT,)) -> list[outgoing.Contact]:

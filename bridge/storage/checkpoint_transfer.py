@@ -48,12 +48,11 @@ def export_page(index: Index, entry_id: str, after: int, page_bytes: int) -> tup
 
 
 def _bare(index: Index, entry: InTree) -> dict[str, object]:
-    """Returns an entry for export. It has no request ids, which mean nothing elsewhere, and its parent
-    is undamaged.
-    """
+    """Returns an entry for export. It answers no request of the slot that imports it, and its parent is undamaged."""
     parent = index.id_at(index.position(entry["parent"]))
     entry = public(entry, private_texts(queries.in_group(index, entry["group"])) if entry["kind"] == "text" else ())
-    return {key: value for key, value in entry.items() if key not in ("ack", "detached")} | {"parent": parent}
+    placed = {"parent": parent, "sent_as": entry["ack"]["id"]} if "ack" in entry else {"parent": parent}
+    return {key: value for key, value in entry.items() if key not in ("ack", "detached")} | placed
 
 
 def missing_entries(index: Index, page: str) -> list[Entry]:

@@ -23,7 +23,7 @@ E = TypeVar("E", bound=AnyEntry)
 
 _REPLY_NUMBER = re.compile(r"\.\d+$")
 
-PLACING = frozenset({"id", "parent", "grand", "detached", "ack"})
+PLACING = frozenset({"id", "parent", "grand", "detached", "ack", "sent_as"})
 """Fields that belong to one line of one log, and not to a copy of what it says."""
 
 

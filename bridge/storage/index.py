@@ -27,6 +27,9 @@ from bridge.storage.terms import searchable
 LAYOUT = 12
 """Raise this when the tables or `State` change: older caches are then rebuilt."""
 
+IMPORTED = "\n"
+"""Comes before the id of another slot's request in `acks`, since a request of this slot may have the same."""
+
 _TABLES = f"""
 BEGIN;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -205,6 +208,9 @@ class Index:
             for request in (entry["ack"]["id"], *(entry.get("also", ()) if entry["kind"] == "ack" else ())):
                 ok = orjson.dumps({**entry["ack"], "id": request})
                 self.db.execute("INSERT OR IGNORE INTO acks VALUES (?, ?)", (request, ok))
+        if chain and "sent_as" in entry:
+            ok = orjson.dumps({"checkpoint": entry["id"]})
+            self.db.execute("INSERT OR IGNORE INTO acks VALUES (?, ?)", (IMPORTED + entry["sent_as"], ok))
         if chain and columns["group"] is not None and "group" in entry:
             self._remember(entry, pos, chain)
         if entry["kind"] == "fork" and "to" in entry and (to := self.place(entry["to"])):

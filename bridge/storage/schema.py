@@ -46,12 +46,16 @@ class Record(TypedDict):
 
 
 class Node(Record):
-    """An entry of the tree. Writing it moves the head to it, unless it is `detached`."""
+    """An entry of the tree. Writing it moves the head to it, unless it is `detached`.
+
+    One from an exported checkpoint has, in `sent_as`, the id of the request that made it.
+    """
 
     parent: NotRequired[str]
     grand: NotRequired[str]
     detached: NotRequired[bool]
     origin: NotRequired[str]
+    sent_as: NotRequired[str]
     game_time: NotRequired[str | float]
 
 

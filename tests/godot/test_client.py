@@ -1,10 +1,13 @@
 """The client in the real engine, beyond what tests/conformance asks of every client. The vendor is scripted."""
 
+import asyncio
 import json
+
+import pytest
 
 from scripts import tablet_words
 from tests.support.hosted import ENV, token
-from tests.support.vendor import calls
+from tests.support.vendor import calls, says
 
 START = "game.add_child(kept.tablet)"
 
@@ -21,7 +24,8 @@ def test_the_add_ons_words_are_current():
 async def test_typed_methods_become_schemas_and_get_their_own_types_back(bare, stage):
     members = """
         enum Side { PORT = 4, STAR_BOARD }
-        func aim(side: Side, at: Vector2, power: float, tags: Array[String], sides: Array[Side], n := 2, more := {}):
+        var own := {"wrap": true}
+        func aim(side: Side, at: Vector2, power: float, tags: Array[String], sides: Array[Side], n := 2, more := own):
             kept.got = [side, var_to_str(at), var_to_str(power), tags.is_typed(), sides, n, more]
             return {"hit": Vector3(1, 2, NAN), 7: PackedStringArray(["a\\u000bb"])}
     """
@@ -31,7 +35,7 @@ async def test_typed_methods_become_schemas_and_get_their_own_types_back(bare, s
         given = {"side": "star_board", "at": {"x": 1, "y": 2.5}, "power": 3, "tags": ["a"], "sides": ["port"]}
         stage.vendor.script(calls(("Aim", given)), "Hit.")
         assert await game.get('(await kept.tablet.ask("fire")).text') == "Hit."
-        assert await game.get("kept.got") == [5, "Vector2(1, 2.5)", "3.0", True, [4], 2, {}]
+        assert await game.get("kept.got") == [5, "Vector2(1, 2.5)", "3.0", True, [4], 2, {"wrap": True}]
     parameters = schema_of(stage, "Aim")["parameters"]
     assert parameters["required"] == list(given)
     assert parameters["properties"]["side"]["enum"] == ["port", "star_board"]
@@ -49,34 +53,42 @@ async def test_a_command_that_cannot_work_is_not_added_and_the_error_says_why(ba
                 kept.tablet.add_command("C", "", func(id: int): pass),
                 kept.tablet.add_command("D", "", follow),
                 kept.tablet.add_command("开门", "", door),
+                kept.tablet.add_command("E", "", stock),
                 kept.tablet.add_command("F", "", door.bind(1)),
                 kept.tablet.add_command("G", "", func(): pass),
                 (await kept.tablet.load_state('{"tablet": 1, "checkpo')).code,
             ]
             """,
-            "func door(_id: int): pass\nfunc follow(_whom: Node): pass",
+            "func door(_id): pass\nfunc follow(_whom: Node): pass\nfunc stock(_all: Dictionary[String, int]): pass",
         )
         await game.run(START)
-    assert added == [False] * 5 + [True, True, "bad_save"]
+    assert added == [False] * 6 + [True, True, "bad_save"]
     for cause in ('"max_use" is not one of the rules', 'no argument "number"', "lambda", '"_whom"', "ASCII"):
         assert cause in game.printed
 
 
 async def test_a_crash_fails_its_call_and_a_freed_node_takes_its_command_along(bare, stage):
     members = """
-        func crash(id: int) -> void: print([1][id])
+        func crash(id: int) -> int: return [1][id]
+        func slow() -> void: await frames()
         func shut() -> Variant: return TabletClient.failure("Jammed.")
     """
     async with bare(script_errors=1) as game:
+        await game.run('kept.tablet.add_command("Slow", "", slow)', members)
         add = (
             'kept.tablet.add_command("Crash", "", crash)\nkept.tablet.add_command("Shut", "", shut)\nkept.owner = self'
         )
         await game.run(f"{add}\n{START}", members)
-        stage.vendor.script(calls(("Crash", {"id": 5}), ("Shut", {})), "No.", "Hm.")
+        stage.vendor.script(calls(("Slow", {}), ("Crash", {"id": 5}), ("Shut", {})), "No.", "Hm.")
         parts = await game.get('(await kept.tablet.ask("go")).parts')
-        assert [part.get("status") for part in parts] == ["failed", "failed", None] and "Jammed." in stage.prompt()
+        assert [part.get("status") for part in parts] == [
+            "ok",
+            "failed",
+            "failed",
+            None,
+        ] and "Jammed." in stage.prompt()
         await game.run('kept.owner.free()\nawait kept.tablet.ask("again")')
-    assert "tools" not in stage.vendor.requests[-1].body
+    assert [tool["function"]["name"] for tool in stage.vendor.requests[-1].body["tools"]] == ["Slow"]
 
 
 async def test_facts_set_in_every_frame_take_few_frames_and_generate_gives_whole_numbers(bare, stage):
@@ -123,3 +135,27 @@ async def test_a_hosted_player_gets_in_with_a_fresh_token_after_an_expired_one(b
         await game.run('kept.tablet.token_provider = Callable()\nkept.tablet.token = "wrong"\nkept.tablet.reconnect()')
         assert await game.get('(await kept.tablet.say("hi")).code') == "unauthorized"
         await game.until('labels().any(func(text): return "could not be signed in" in text)')
+
+
+async def test_a_save_made_before_the_first_connection_does_not_empty_the_chat(bare, stage):
+    async with bare() as game:
+        await (await stage.join()).ok("post", text="From yesterday.")
+        await game.run(f"kept.saved = kept.tablet.save_state()\n{START}")
+        await game.until("kept.tablet.bubbles")
+        assert await game.get("[(await kept.tablet.load_state(kept.saved)).ok, kept.tablet.bubbles.size()]") == [
+            True,
+            1,
+        ]
+
+
+@pytest.mark.parametrize("ending", ['kept.tablet.url = "nowhere"', "kept.tablet.queue_free()"])
+async def test_no_await_hangs_on_a_client_that_has_given_up(bare, stage, ending):
+    async with bare() as game:
+        stage.vendor.responder = lambda request: says(["Wait", asyncio.Event()])
+        await game.run(
+            f"{START}\nwait('ask')\nwait('generate')",
+            "func wait(how):\n    await kept.tablet.call(how, 'hi')\n    kept[how] = true",
+        )
+        await game.until('"Wait" in labels()')
+        await game.run(ending)
+        await game.until('kept.has("ask") and kept.has("generate")')

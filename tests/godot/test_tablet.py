@@ -55,7 +55,7 @@ async def test_a_gamepad_alone_picks_a_line_confirms_changes_contact_and_leaves(
         stage.vendor.responder = lambda request: replies.pop(0) if "tools" in request.body else '["Vent it"]'
         await game.run(f'kept.tablet.add_command("Vent", "", vent, {{"confirm": true}})\n{OPEN}', members)
         for name in ("close_requested", "keyboard_requested"):
-            await game.run(f"kept.view.{name}.connect(func(): kept.{name} = true)")
+            await game.run(f"kept.view.{name}.connect(func(_field = null): kept.{name} = true)")
         await game.until('button("Vent it")')
         await game.do("pad(JOY_BUTTON_A)", "pad(JOY_BUTTON_DPAD_UP)", "pad(JOY_BUTTON_A)")
         await game.until('button("Allow")')
@@ -106,3 +106,30 @@ async def test_errors_follow_the_games_language_and_refused_words_come_back(bare
         await game.until(
             'shown("LineEdit")[0].text.length() == 101 and labels().any(func(text): return "太长" in text)'
         )
+
+
+async def test_a_gamepad_works_a_picker_and_scrolls_a_narrow_tablet_with_many_contacts(bare, stage):
+    contacts = {f"c{number}": {"name": f"Contact {number}"} for number in range(21)}
+    async with bare(contacts=contacts, forms={"enabled": True}, tablet={"suggestions": 1}) as game:
+        story = " ".join(f"word{number}" for number in range(200))
+        replies = [f'{story}\n:::pick{{key="to" label="To"}}\n- Moon\n- Comet\n:::', "Noted."]
+        stage.vendor.responder = lambda request: f'["{story[:70]}"]' if "JSON" in str(request.body) else replies.pop(0)
+        await game.run(f"kept.view.size = Vector2(300, 500)\n{OPEN}\nawait frames()")
+        await say(game, "plan")
+        await game.until('shown("OptionButton")')
+        await game.run('shown("OptionButton")[0].grab_focus()')
+        await game.do("pad(JOY_BUTTON_A)", "pad(JOY_BUTTON_DPAD_DOWN)", "pad(JOY_BUTTON_A)")
+        await game.do('type("x")', "pad(JOY_BUTTON_RIGHT_SHOULDER)", "pad(JOY_BUTTON_LEFT_SHOULDER)")
+        assert await game.get('shown("OptionButton")[0].text') == "Comet"
+        await game.do('click("Submit")')
+        await game.until('button("word0")')
+        await game.run("""
+            await frames(6)
+            var stick = InputEventJoypadMotion.new()
+            stick.axis = JOY_AXIS_RIGHT_Y
+            stick.axis_value = -1
+            kept.top = kept.view._scroll.scroll_vertical
+            Input.parse_input_event(stick)
+        """)
+        await game.until("kept.view._scroll.scroll_vertical < kept.top - 100")
+        assert await game.get("[kept.view.size == Vector2(300, 500), kept.view._scroll.size.y > 150]") == [True, True]

@@ -40,7 +40,7 @@ def first_steps(project):
 
 def open_the_door(game):
     game.advance("The door is locked.")
-    game.sees("Online")
+    game.sees("Scripted, not an AI")
     game.say("open door 1")
     game.sees("Open door · 1 — Done")
     game.click("✕")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bridge.protocol.pushes import SERVER_FRAMES
 from bridge.server.frame_limit import within
-from tests.support.game import DOOR, parts, spec, statuses
+from tests.support.game import DOOR, export, imported, parts, spec, statuses
 from tests.support.vendor import calls, fails, says
 
 
@@ -208,7 +208,7 @@ async def test_a_reply_is_unread_once_it_has_ended_and_a_load_does_not_make_it_s
     [
         ({}, ["default"]),
         ({"contacts": {"ada": {}}}, ["ada"]),
-        ({"contacts": {"ada": {}}, "system_prompt": "For all."}, ["ada"]),
+        ({"contacts": {"ada": {}}, "system_prompt": "For all."}, ["default", "ada"]),
         ({"contacts": {"ada": {"system_prompt": "Ada."}}, "system_prompt": "Nova."}, ["default", "ada"]),
         ({"contacts": {"ada": {}, "default": {}}}, ["default", "ada"]),
     ],
@@ -251,3 +251,42 @@ async def test_an_attachment_of_the_players_is_shown_told_and_kept_by_a_retry(st
     said = next(iter(game.bubbles.values()))
     assert parts(said, "attachment")[0]["asset"] == "p1" and said["text"] == "What is this?"
     assert "A grey cat" in stage.prompt(0) and "A grey cat" in stage.prompt(1)
+
+
+async def test_a_load_that_fails_lets_later_requests_in_but_not_those_of_its_save(stage):
+    failed = await (await stage.join()).request("checkpoint.load", checkpoint="nowhere")
+    game = await stage.join()
+    assert await game.refused("state.set", values={"boss": "dead"}, play=failed["id"], saved_as=[]) == "abandoned"
+    await game.ok("post", text="Meanwhile.", play=failed["id"])
+
+
+async def test_the_play_that_a_delete_began_outlives_a_restart(stage):
+    delete = await (await stage.join()).ok("slot.delete")
+    await stage.start()
+    await (await stage.join()).ok("post", text="Anew.", play=delete["id"])
+
+
+async def test_a_request_from_a_save_is_not_made_twice_in_another_slot_and_keeps_its_first_id(stage):
+    game, other = await stage.join(), await stage.join("other")
+    posted = await game.ok("post", id="1", text="Once.")
+    await imported(other, await export(game, posted["checkpoint"]))
+    await other.ok("checkpoint.load", checkpoint=posted["checkpoint"])
+    await other.ok("post", text="Once.", saved_as=["1"])
+    await other.ok("post", id="1", text="Its own.")
+    assert other.texts == ["Once.", "Its own."]
+    await other.ok("post", text="Later.", when={"dawn": True}, saved_as=["second", "first"])
+    assert (await other.ok("schedule.cancel", request="first"))["cancelled"]
+
+
+async def test_a_small_snapshot_keeps_a_question_and_whole_ids(stage):
+    await stage.start(contacts={name: {} for name in ["default", *"abcdefg"]})
+    game = await stage.join(commands=[DOOR | {"confirm": True}])
+    for name in "abcdefg":
+        await game.ok("post", text="门" * 300, contact=name)
+    stage.vendor.script(calls(("OpenDoor", {"id": 1}), text="Open."))
+    await game.ok("say", text="open")
+    await game.until(lambda: statuses(game.last) == ["confirm"])
+    waiting = [(await game.ok("say", text="门" * 500, id=f"{n}" * 60))["id"] for n in range(3)]
+    small = await stage.join(max_frame_bytes=4096)
+    assert statuses(small.last) == ["confirm"]
+    assert [turn["request"] for turn in small.all("snapshot")[0]["turns"][1:]] == waiting

@@ -43,7 +43,9 @@ def edit(project, *flags):
     """Runs the editor, and fails on any fault that it finds in a script or a scene."""
     command = [program("godot"), "--headless", "--path", project, *flags]
     done = subprocess.run(command, env=environment(project.parent), capture_output=True, encoding="utf-8")
-    assert done.returncode == 0 and not re.search("SCRIPT ERROR|WARNING|Parse Error", done.stderr), done.stderr
+    # Debian's export template comes without the text server's data.
+    fault = "SCRIPT ERROR|Parse Error|WARNING: (?!Export: Missing text server|Project export)"
+    assert done.returncode == 0 and not re.search(fault, done.stderr), done.stderr
     return done.stdout
 
 

@@ -73,8 +73,8 @@ class FactChooser:
         if (known := self._facts.get(name)) and orjson.dumps(known.value) == orjson.dumps(value):
             return known
         tokens = count_text(orjson.dumps({name: value}).decode()[1:]) + 1
-        # A number is left out, so that a counter or a clock does not have the index built again for each turn.
-        words = "" if isinstance(value, int | float) else plain(value)
+        # A number that has changed is left out, or a counter would have the index built again for each turn.
+        words = "" if known and isinstance(value, int | float) else plain(value)
         return _Fact(name, value, tokens, Document(name, spaced(f"{name}: {words}")), self._updates)
 
 

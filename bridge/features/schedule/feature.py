@@ -45,7 +45,8 @@ class Schedule(Feature):
         if frame.when is None:
             return False
         self._check_message(frame.text, 0)
-        entry = Scheduled(kind="scheduled", request=frame.id, when=frame.when, item=message)
+        request = (frame.saved_as or [frame.id])[-1]  # A game withdraws it by its first id.
+        entry = Scheduled(kind="scheduled", request=request, when=frame.when, item=message)
         if "game_time" in message:  # It sets the clock now. The message gets the time of its delivery.
             entry["game_time"] = message.pop("game_time")
         self.log.commit(entry)

@@ -15,8 +15,6 @@ extends "core/session.gd"
 ##     doors[id].open()
 ## [/codeblock]
 
-const DEFAULT_CONTACT := "default"
-
 ## These are true in the world before the bridge has them, so they travel in a save.
 const CARRIED: Array[String] = ["event", "post", "state.set", "contact.set", "schedule.cancel"]
 const SAVE_VERSION := 1
@@ -140,7 +138,7 @@ func waiting_texts(contact: String) -> Array[String]:
 
 
 ## Returns a short string for the game's save file, which agrees with the world at this instant. It never waits, and
-## works offline, in mid-reply and inside a command.
+## works offline and in mid-reply. A command that is running loads with an unknown outcome, and counts as used.
 func save_state() -> String:
 	var checkpoint: String = _loading.get("checkpoint", "") if _loading else _checkpoint
 	var unsent := []
@@ -149,7 +147,10 @@ func save_state() -> String:
 			checkpoint += "+" + frame.call
 		elif frame.type in CARRIED and not frame.get("transient", false):
 			unsent.append(frame)
-	return Wire.encode({"tablet": SAVE_VERSION, "checkpoint": checkpoint, "unsent": unsent}) if unsent else checkpoint
+	# Until the bridge has been heard, the conversation is not known to be empty, so such a save must not empty it.
+	var is_known := _play() != null
+	var saved := {"tablet": SAVE_VERSION, "checkpoint": checkpoint if is_known else null, "unsent": unsent}
+	return checkpoint if is_known and not unsent else Wire.encode(saved)
 
 
 ## Like [method save_state] at the moment of the call, with the whole conversation in the string, so that the save can
@@ -166,12 +167,14 @@ func export_state() -> Result:
 
 
 ## Returns the conversation to a string from [method save_state] or [method export_state]. An empty one is a new game.
-## Call it in the same frame in which the world is loaded.
+## Call it in the same frame in which the world is loaded, and set facts after it.
 func load_state(saved: String) -> Result:
 	var found := _parsed(saved.strip_edges())
 	if found.is_empty():
 		push_error("This is not a string from save_state, or it is damaged or from a newer version.")
 		return Result.new({"code": "bad_save", "message": words("error.bad_save")})
+	if found.checkpoint == null:
+		return Result.new()
 	_facts.take()
 	var earlier := _outbox.frames()
 	for page: String in found.get("pages", []):
@@ -207,7 +210,11 @@ func _is_needless(pending: Outbox.Request, earlier: Array[Dictionary]) -> bool:
 func _parsed(saved: String) -> Dictionary:
 	var found := Wire.decode(saved) if saved.begins_with("{") else {"tablet": SAVE_VERSION, "checkpoint": saved}
 	var unsent: Variant = found.get("unsent", [])
-	var is_whole: bool = found.get("checkpoint") is String and found.get("pages", []) is Array and unsent is Array
+	var is_whole: bool = (
+		typeof(found.get("checkpoint", 0)) in [TYPE_STRING, TYPE_NIL]
+		and found.get("pages", []) is Array
+		and unsent is Array
+	)
 	if not is_whole or str(found.get("tablet")) != str(SAVE_VERSION):
 		return {}
 	var is_carried := func(frame: Variant) -> bool: return frame is Dictionary and frame.get("type") in CARRIED

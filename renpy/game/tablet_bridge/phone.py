@@ -94,7 +94,8 @@ class Phone:
         client, words = self._story.client, self.words
         if client.connected:
             status = client.view.model_status
-            return words(f"model.{status.get('state')}", percent=status.get("percent") or 0) or words("link.up")
+            idle = "provider.scripted" if client.view.welcome.get("provider") == "scripted" else "link.up"
+            return words(f"model.{status.get('state')}", percent=status.get("percent") or 0) or words(idle)
         if client.has_given_up:
             return words("link.refused")
         return words("link.down" if client.view.welcome else "link.connecting")
@@ -127,7 +128,8 @@ class Phone:
             client.request({"type": "thread.open", "contact": contact})
         if self.unread(contact) and self._read != (read := (contact, client.view.epoch or "", client.view.seq)):
             self._read = read
-            client.request({"type": "thread.read", "contact": contact})
+            newest = next((bubble["id"] for bubble in reversed(self.bubbles(contact))), None)
+            client.request({"type": "thread.read", "contact": contact, "bubble": newest})
 
     def confirm(self, call: str, allow: bool) -> None:
         self._story.request({"type": "confirm", "call": call, "allow": allow}, self._answered)

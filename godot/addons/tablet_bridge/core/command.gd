@@ -38,11 +38,20 @@ var _arguments: Array[Dictionary] = []
 
 
 ## A script error does not stop the caller of a method, so only the log shows that a command has failed.
-class ErrorWatch:
+class Run:
 	extends Logger
 
+	signal ended
+
 	var failed := false
+	var is_over := false
+	var value: Variant
 	var _thread := OS.get_thread_caller_id()
+
+	func start(method: Callable, values: Array) -> void:
+		value = await method.callv(values)
+		is_over = true
+		ended.emit()
 
 	func _log_error(
 		_function: String,
@@ -68,7 +77,7 @@ func _init(name: String, description: String, handler: Callable, rules: Dictiona
 		parameters.properties[argument.name] = _schema(argument).merged(
 			more if more is Dictionary else {"description": more}, true
 		)
-		if not argument.has("default"):
+		if not argument.is_optional:
 			parameters.required.append(argument.name)
 	for key: String in described:
 		if not parameters.properties.has(key):
@@ -84,23 +93,23 @@ func _init(name: String, description: String, handler: Callable, rules: Dictiona
 
 ## Returns the fields of its [code]command.result[/code].
 func run(args: Dictionary) -> Dictionary:
+	var given := _arguments.duplicate()
+	while given and not args.has(given[-1].name) and method.get_bound_arguments_count() == 0:
+		given.pop_back()  # Godot then works out the default itself.
 	var values := []
-	for argument: Dictionary in _arguments:
+	for argument: Dictionary in given:
 		values.append(_converted(args[argument.name], argument) if args.has(argument.name) else argument.default)
-	var watch := ErrorWatch.new()
-	var value: Variant = await _call_watched(values, watch)
-	if value is Result and not value.ok:
-		return {"ok": false, "error": value.message}
-	if value == null and watch.failed:
-		return {"ok": false, "error": "%s failed in the game." % spec.name}
-	return {"ok": true, "value": value.value if value is Result else value}
-
-
-func _call_watched(values: Array, watch: ErrorWatch) -> Variant:
-	OS.add_logger(watch)
+	var attempt := Run.new()
 	# Once the method waits, other scripts run, and their errors are not its own.
-	OS.remove_logger.call_deferred(watch)
-	return await method.callv(values)
+	OS.add_logger(attempt)
+	attempt.start(method, values)
+	OS.remove_logger(attempt)
+	if not attempt.is_over:
+		await attempt.ended
+	var result: Result = attempt.value if attempt.value is Result else Result.new({"value": attempt.value})
+	if attempt.failed:
+		return {"ok": false, "error": "%s failed in the game." % spec.name}
+	return {"ok": true, "value": result.value} if result.ok else {"ok": false, "error": result.message}
 
 
 func _read_arguments() -> void:
@@ -117,10 +126,10 @@ func _read_arguments() -> void:
 	var defaults: Array = found[0].default_args
 	for index: int in declared.size() - method.get_bound_arguments_count():
 		var argument: Dictionary = declared[index].duplicate()
-		if index >= declared.size() - defaults.size():
-			argument.default = defaults[index - declared.size()]
-			if argument.default == null and argument.type != TYPE_NIL:  # An empty array or dictionary is not told.
-				argument.default = _converted([] if argument.type == TYPE_ARRAY else {}, argument)
+		var has_default := index >= declared.size() - defaults.size()
+		argument.default = defaults[index - declared.size()] if has_default else null
+		# Godot tells only constant defaults, so no other can be filled in before a later argument.
+		argument.is_optional = has_default and (argument.default != null or index == declared.size() - 1)
 		_arguments.append(argument)
 
 
@@ -135,7 +144,8 @@ func _schema(argument: Dictionary) -> Dictionary:
 		return {"type": "object", "properties": axes, "required": axes.keys()}
 	if argument.hint == PROPERTY_HINT_ARRAY_TYPE:
 		return {"type": "array", "items": _schema(_item_of(argument))}
-	if argument.type != TYPE_NIL and not JSON_TYPES.has(argument.type):
+	var is_plain: bool = JSON_TYPES.has(argument.type) and argument.hint != PROPERTY_HINT_DICTIONARY_TYPE
+	if argument.type != TYPE_NIL and not is_plain:
 		fault = 'a model cannot write the type of its argument "%s"' % argument.name
 	return {"type": JSON_TYPES[argument.type]} if JSON_TYPES.has(argument.type) else {}
 
@@ -167,6 +177,8 @@ func _enum_of(path: String) -> Dictionary:
 	var owner := method.get_object()
 	var enum_name := path.rsplit(".", true, 1)[-1]
 	var script: Script = owner if owner is Script else owner.get_script()
+	if path.get_basename().ends_with(".gd") and ResourceLoader.exists(path.get_basename()):
+		script = load(path.get_basename())
 	for global: Dictionary in ProjectSettings.get_global_class_list():
 		if global["class"] == path.get_slice(".", 0):
 			script = load(global.path)

@@ -34,6 +34,7 @@ const Sidecar := preload("sidecar.gd")
 const Wire := preload("wire.gd")
 const WORDS := preload("../words.json")
 
+const DEFAULT_CONTACT := "default"
 const REFUSED_CLOSE := 1008
 const REPLACED_CLOSE := 4001
 const REMEMBERED_CALLS := 4096
@@ -137,6 +138,10 @@ func _notification(what: int) -> void:
 		_send_facts()
 		_outbox.flush(_link)
 		reconnect()
+	elif what == NOTIFICATION_PREDELETE:
+		var tree := Engine.get_main_loop() as SceneTree
+		if tree and tree.root and tree.root.is_inside_tree():  # Unless the game is ending, somebody may be waiting.
+			_give_up({"code": "abandoned"})
 
 
 ## Connects again at once. Requests that have no answer are sent again.
@@ -173,6 +178,8 @@ func _queue(fields: Dictionary) -> Outbox.Request:
 
 
 func _add(fields: Dictionary) -> Outbox.Request:
+	if fields.get("type") == "say":
+		fields = fields.merged({"contact": DEFAULT_CONTACT})
 	var request := _outbox.add(fields.merged({"play": _play()}, true))
 	request.answered.connect(_on_answered.bind(request.frame))
 	if state == State.REFUSED:
@@ -272,7 +279,18 @@ func _refuse(error: Dictionary) -> void:
 	_link.close()
 	_note_refusal(error)
 	_become(State.REFUSED)
+	_give_up(error)
+
+
+## Ends all that the game may be waiting for.
+func _give_up(error: Dictionary) -> void:
+	var open := turns.values()
+	turns = {}
+	_resume = {}
 	_outbox.fail(error, func(request: Outbox.Request) -> bool: return request.frame.type != "command.result")
+	for turn: Dictionary in open:
+		turn_ended.emit(turn.merged({"status": "error"}, true))
+	changed.emit()
 
 
 func _become(next: State) -> void:

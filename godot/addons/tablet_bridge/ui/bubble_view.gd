@@ -119,7 +119,7 @@ func _attachment(part: Dictionary, width: float) -> Control:
 
 
 func _form(forms: Array) -> Control:
-	return Widgets.panel([FormView.new(_client, _bubble.id, forms)], &"TabletCard")
+	return Widgets.panel([FormView.new(_client, _bubble.id, forms, _tablet.typed_into(_bubble.id))], &"TabletCard")
 
 
 func _footer(actions: Array) -> Control:

@@ -6,12 +6,15 @@ const Widgets := preload("widgets.gd")
 
 var _client: Client
 var _bubble_id: String
+var _typed: Dictionary
 var _fields: Array[Dictionary] = []
 var _inputs: Dictionary[String, Control] = {}
 var _problem := Widgets.label("", &"TabletProblem")
 
 
-func _init(client: Client, bubble_id: String, forms: Array) -> void:
+## [param typed] keeps the answers, by key, while the form is off the screen.
+func _init(client: Client, bubble_id: String, forms: Array, typed: Dictionary) -> void:
+	_typed = typed
 	_client = client
 	_bubble_id = bubble_id
 	for form: Dictionary in forms:
@@ -23,12 +26,17 @@ func _init(client: Client, bubble_id: String, forms: Array) -> void:
 	add_child(Widgets.holding(HFlowContainer.new(), [submit, discard]))
 
 
+func _exit_tree() -> void:
+	for key: String in _inputs:
+		_typed[key] = _inputs[key].text
+
+
 func _add_field(field: Dictionary) -> void:
 	add_child(Widgets.label(_title(field), &"TabletTitle" if field.kind == "group" else &"TabletDetail"))
 	if field.kind == "group":
 		field.get("fields", []).map(_add_field)
 		return
-	var suggested := str(field.get("value", ""))
+	var suggested := str(_typed.get(field.key, field.get("value", "")))
 	if field.get("options"):
 		var picker := OptionButton.new()
 		picker.fit_to_longest_item = false

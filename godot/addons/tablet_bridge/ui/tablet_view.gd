@@ -9,8 +9,8 @@ extends PanelContainer
 signal close_requested
 ## The player pressed an attachment, which has an [code]asset[/code] and may have a [code]caption[/code].
 signal attachment_pressed(attachment: Dictionary)
-## A gamepad has pressed the text field. Show the platform's keyboard, and pass its words to [method send].
-signal keyboard_requested
+## A gamepad has pressed a text field. Show the platform's keyboard, and put its words into the field.
+signal keyboard_requested(field: LineEdit)
 
 const Client := preload("../tablet_client.gd")
 const BubbleView := preload("bubble_view.gd")
@@ -18,6 +18,8 @@ const Widgets := preload("widgets.gd")
 
 const HISTORY_PAGE := 30
 const NEAR_END := 24.0
+const STICK_DEAD_ZONE := 0.25
+const STICK_PIXELS_A_SECOND := 900.0
 const PAD_BUTTONS: Dictionary[int, StringName] = {JOY_BUTTON_A: &"ui_accept", JOY_BUTTON_B: &"ui_cancel"}
 const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTON_RIGHT_SHOULDER: 1}
 
@@ -32,8 +34,11 @@ const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTO
 ## Whose thread is shown. If no such contact is listed, it becomes the first that is.
 @export var contact := Client.DEFAULT_CONTACT:
 	set(value):
-		contact = value
 		_leave_mode()
+		if _line:
+			_drafts[contact] = _line.text
+			_line.text = _drafts.get(value, "")
+		contact = value
 ## The pictures of attachments and of contacts' avatars, by their ids.
 @export var pictures: Dictionary[String, Texture2D] = {}
 ## If off, a command shows only while it waits for the player's answer.
@@ -43,6 +48,10 @@ const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTO
 var _mode := "say"
 var _subject: Client.Bubble
 var _draft := ""
+var _drafts: Dictionary[String, String] = {}
+var _typed: Dictionary[String, Dictionary] = {}
+var _stick := 0.0
+var _shown_tab := ""
 var _notice := ""
 var _history: Array[Client.Bubble] = []
 var _has_earlier := false
@@ -58,6 +67,7 @@ var _had_focus := false
 @onready var _title: Label = %Title
 @onready var _status: Label = %Status
 @onready var _history_button: Button = %History
+@onready var _tab_scroll: ScrollContainer = %ContactScroll
 @onready var _tabs: Container = %Contacts
 @onready var _scroll: ScrollContainer = %Scroll
 @onready var _list: Container = %Bubbles
@@ -71,15 +81,26 @@ var _had_focus := false
 func _ready() -> void:
 	_line.text_submitted.connect(func(_text: String) -> void: _submit())
 	_send_button.pressed.connect(_submit)
+	_send_button.pressed.connect(_type_on)
 	_stop_button.pressed.connect(_stop)
 	_history_button.pressed.connect(_toggle_history)
 	_scroll.resized.connect(_invalidate)
 	_scroll.get_v_scroll_bar().changed.connect(_follow)
 	_scroll.get_v_scroll_bar().value_changed.connect(_on_scrolled)
 	visibility_changed.connect(_invalidate)
+	# Godot's default input map has no gamepad button for these actions.
+	for button: int in PAD_BUTTONS:
+		var events := InputMap.action_get_events(PAD_BUTTONS[button])
+		if not events.any(func(event: InputEvent) -> bool: return event is InputEventJoypadButton):
+			var press := InputEventJoypadButton.new()
+			press.button_index = button as JoyButton
+			press.device = -1  # Any.
+			InputMap.action_add_event(PAD_BUTTONS[button], press)
 
 
-func _process(_delta: float) -> void:
+func _process(delta: float) -> void:
+	if absf(_stick) > STICK_DEAD_ZONE and is_visible_in_tree() and has_focus_inside():
+		_scroll.scroll_vertical += roundi(_stick * STICK_PIXELS_A_SECOND * delta)
 	if client and is_visible_in_tree() and _is_stale:
 		_had_focus = has_focus_inside()
 		_redraw()
@@ -89,22 +110,19 @@ func _process(_delta: float) -> void:
 
 
 func _input(event: InputEvent) -> void:
+	if event is InputEventJoypadMotion and event.axis == JOY_AXIS_RIGHT_Y:
+		_stick = event.axis_value
 	if not (client and is_visible_in_tree() and has_focus_inside()):
 		return
 	var button: int = event.button_index if event is InputEventJoypadButton else JOY_BUTTON_INVALID
-	if button == JOY_BUTTON_A and _line.has_focus():
-		if event.is_pressed() and _line.text:
+	var field := get_viewport().gui_get_focus_owner() as LineEdit
+	if field and event is InputEventJoypadButton and event.is_action_pressed(&"ui_accept"):
+		if field == _line and _line.text:
 			_submit()
-		elif event.is_pressed():
-			keyboard_requested.emit()
+		else:
+			keyboard_requested.emit(field)
 	elif button in SHOULDERS and event.is_pressed():
 		_step_contact(SHOULDERS[button])
-	elif button in PAD_BUTTONS and not event.is_action(PAD_BUTTONS[button]):
-		# Godot's default input map has no gamepad button for these actions.
-		var action := InputEventAction.new()
-		action.action = PAD_BUTTONS[button]
-		action.pressed = event.is_pressed()
-		Input.parse_input_event(action)
 	elif event.is_action_pressed(&"ui_cancel") and not _line.has_ime_text():
 		if _mode == "say":
 			close_requested.emit()
@@ -124,7 +142,7 @@ func focus() -> void:
 
 ## Whether the keyboard and the gamepad are the tablet's, so that the game should not act on them.
 func has_focus_inside() -> bool:
-	var focused := get_viewport().gui_get_focus_owner()
+	var focused := get_viewport().gui_get_focus_owner() if is_inside_tree() else null
 	return focused != null and is_ancestor_of(focused)
 
 
@@ -159,6 +177,22 @@ func compose(mode: String, subject: Client.Bubble = null) -> void:
 ## Override it to find pictures elsewhere than in [member pictures].
 func picture_of(asset: String) -> Texture2D:
 	return pictures.get(asset)
+
+
+## What the player has entered into a bubble's form, by key.
+func typed_into(bubble_id: String) -> Dictionary:
+	return _typed.get_or_add(bubble_id, {})
+
+
+## On a phone, the focus would bring up the keyboard.
+func _type_on() -> void:
+	if not OS.has_feature("mobile"):
+		focus()
+
+
+func _choose(id: String) -> void:
+	contact = id
+	_type_on()
 
 
 func _invalidate() -> void:
@@ -284,9 +318,12 @@ func _status_text() -> String:
 
 
 func _draw_contacts(listed: Array) -> void:
-	var make := func(id: String) -> Button: return Widgets.button("", func() -> void: contact = id)
+	var make := func(id: String) -> Button: return Widgets.button("", _choose.bind(id))
 	Widgets.sync(_tabs, listed.map(func(id: String) -> Array: return [id, make.bind(id)]))
-	_tabs.visible = listed.size() > 1
+	_tab_scroll.visible = listed.size() > 1
+	if _shown_tab != contact and contact in listed:
+		_shown_tab = contact
+		_tab_scroll.ensure_control_visible.call_deferred(_tabs.get_child(listed.find(contact)))
 	for each: Dictionary in client.contacts:
 		if each.id in listed:
 			var tab: Button = _tabs.get_child(listed.find(each.id))
@@ -356,13 +393,19 @@ func _draw_composer() -> void:
 	if is_idle and client.welcome.has("suggestions") and moment != _suggested_for:
 		_suggest(moment)
 	var lines: Array = _suggestions if is_idle and moment == _suggested_for else []
-	Widgets.sync(_chips, lines.map(func(line: String) -> Array: return [line, _chip.bind(line)]))
+	Widgets.sync(_chips, lines.map(func(line: String) -> Array: return [str(line, _scroll.size.x), _chip.bind(line)]))
 	_chips.visible = not lines.is_empty()
 
 
 func _chip(line: String) -> Button:
-	var chip := Widgets.button(line if line.length() <= 40 else line.left(39) + "…", send.bind(line), &"TabletTab")
-	chip.tooltip_text = line
+	var chip := Widgets.button(line, send.bind(line), &"TabletTab")
+	var font := get_theme_font(&"font", &"Button")
+	var wanted := font.get_string_size(
+		line, HORIZONTAL_ALIGNMENT_LEFT, -1, get_theme_font_size(&"font_size", &"Button")
+	)
+	var padding := get_theme_stylebox(&"normal", &"TabletTab").get_minimum_size().x
+	chip.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	chip.custom_minimum_size.x = minf(wanted.x + padding + 2, _scroll.size.x)
 	return chip
 
 
