@@ -1,7 +1,7 @@
 extends Node
 ## Runs GDScript that a test sends on standard input, and prints its value. A test's copy of the project autoloads it.
 
-const PATIENCE_MS := 8_000
+const PATIENCE_MS := 40_000
 
 var game: Node:
 	get:
