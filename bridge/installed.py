@@ -9,6 +9,7 @@ from typing import Any
 FEATURES = (
     "cues",
     "forms",
+    "story",
     "tables",
     "groups",
     "directions",
@@ -22,6 +23,7 @@ FEATURES = (
 
 SUBCOMMANDS = {
     "cards": "Import SillyTavern character cards and lorebooks.",
+    "story": "Check an ink story, or write its files for translators.",
     "tables": "Show, edit, fill or export memory tables.",
 }
 """Each is the module `cli_NAME` of one feature."""

@@ -13,8 +13,8 @@ import yaml
 
 from bridge.config.model import Config
 from bridge.engine.gateway import ModelGateway
+from bridge.engine.meanings import Line, judge
 from bridge.errors import BridgeError
-from bridge.features.cues.prompts import Line, judge
 from bridge.providers.pool import Providers
 from scripts import real_model
 

@@ -14,7 +14,7 @@ from bridge.slot.queue import enqueue
 from bridge.storage import queries
 from bridge.storage.entries import group_of
 from bridge.storage.index import Index
-from bridge.storage.schema import Read, Report
+from bridge.storage.schema import Read, Report, Say
 from bridge.tablet.screen import project
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ async def cancel(context: RequestContext, frame: requests.Cancel) -> Ok:
 
 async def retry(context: RequestContext, frame: requests.Retry) -> Ok:
     log, slot = context.log, context.slot
-    said = await retries.find_message(log, frame.bubble, frame.contact)
+    said = await _rewindable(context, frame.bubble, frame.contact)
     text = said["text"]
     tablet = log.runtime.config.tablet
     if frame.text is not None:
@@ -60,7 +60,8 @@ async def set_branch(context: RequestContext, frame: requests.BranchSet) -> Ok:
     tablet = context.log.runtime.config.tablet
     if not (tablet.retry or tablet.edit):
         raise _turned_off("tablet.retry and tablet.edit")
-    await retries.step_to_version(context.log, context.slot.scheduler, frame.bubble, frame.index)
+    said = await _rewindable(context, frame.bubble)
+    await retries.step_to_version(context.log, context.slot.scheduler, said, frame.index)
     return {}
 
 
@@ -115,6 +116,13 @@ async def report(context: RequestContext, frame: requests.BubbleReport) -> Ok:
     log.journal.record(Report(kind="report", bubble=dict(bubble), reason=frame.reason))
     logger.warning("The player of slot %r reported the bubble %s.", log.name, frame.bubble)
     return {}
+
+
+async def _rewindable(context: RequestContext, bubble: str | None, contact: str | None = None) -> Say:
+    said = await retries.find_message(context.log, bubble, contact)
+    for feature in context.slot.features:
+        feature.check_retry(said)
+    return said
 
 
 def _send(context: RequestContext, frame: requests.Event | requests.Post) -> str:

@@ -24,7 +24,7 @@ class CommandCatalog:
         self.check_message: Callable[[str, int], None] = lambda text, earlier: None
         """What `Context.post` and `Context.event` call."""
         self._log = log
-        self._clients = clients
+        self.clients = clients
 
     async def brief(self, context: PromptContext) -> Draft:
         """Returns all that a character is told now. Do not keep it between requests, as a fact may lock part of it."""
@@ -34,7 +34,7 @@ class CommandCatalog:
     def of(self, contact: str, *, built_in: bool = True, locked: bool = False) -> Registry:
         """With `locked`, it includes the commands that are hidden until available, and must not reach a model."""
         specs = tuple(spec for commands in self.built_in for spec in commands(contact)) if built_in else ()
-        registry = self._clients.registry(self._log.contacts[contact].commands, specs)
+        registry = self.clients.registry(self._log.contacts[contact].commands, specs)
         return registry if locked else self.unlocked(registry, contact)
 
     def unlocked(self, registry: Registry, contact: str) -> Registry:
@@ -46,11 +46,11 @@ class CommandCatalog:
 
     def everything(self) -> Registry:
         """Returns the commands of the game and the packs, whoever may call them."""
-        return self._clients.registry(None)
+        return self.clients.registry(None)
 
     def scope(self, thread: str, speaker: str | None = None) -> PackScope:
         contact = speaker or thread
-        log, game = self._log, {spec.name for spec in self._clients.game_specs()}
+        log, game = self._log, {spec.name for spec in self.clients.game_specs()}
         facts = log.state.facts_for(contact)[0]
         scope = PackScope(log.name, contact, log.locale_of(thread), log.state.pack, facts, game, generate=self.generate)
         scope.thread, scope.contacts, scope.check_members = thread, log.contacts.ids, log.contacts.check_members

@@ -97,7 +97,8 @@ class CommandRun:
         self.repeat_of: dict[str, Any] | None = None
         """The outcome of the call that this one repeats. It gets that outcome, and does not run."""
         self.by_designer = False
-        """Whether the config chose it and not the model. The player must then confirm it."""
+        """Whether the config or the story chose it, and not the model."""
+        self.must_confirm = False
         self.commit_with: Sequence[AnyEntry] = ()
         """Entries that are written in the same step as it is sent, so that no save or retry can part the two."""
         self._turn = turn
@@ -174,7 +175,7 @@ class CommandRun:
             self._check_rules()
             if self.spec.only_if_asked and not (self.parent or self.by_designer):
                 await Decider(self._turn, self._services.catalog, self._services.models).check_asked(self.spec)
-            if self.spec.confirm or self.by_designer:
+            if self.spec.confirm or self.must_confirm:
                 await self._ask_player()
             await (self._run_in_pack() if self._in_pack else self._run_in_game())
         except _Stop as stop:

@@ -53,11 +53,11 @@ class Dispatcher:
         self._admit(run := self._open(call, bound))
         return run.id
 
-    async def run_for_designer(self, call: Call, commit_with: Sequence[AnyEntry]) -> Verdict:
-        """Runs a command that the config chose, which need not be one of the contact's."""
+    async def run_for_designer(self, call: Call, commit_with: Sequence[AnyEntry], confirm: bool = True) -> Verdict:
+        """Runs a command that the config or the story chose, which need not be one of the contact's."""
         commands = self._catalog.unlocked(self._catalog.everything(), self._turn.speaker)
         run = self._open(call, bind(commands, call))
-        run.by_designer, run.commit_with = True, commit_with
+        run.by_designer, run.commit_with, run.must_confirm = True, commit_with, confirm
         self._admit(run)
         return (await self.drain(whole=True))[0]
 

@@ -72,6 +72,9 @@ class Feature(PromptSource):
     def check_request(self, frame: Any) -> None:
         """Raises `BridgeError` to refuse a request that would change the slot."""
 
+    def check_retry(self, said: Say) -> None:
+        """Raises `BridgeError` to refuse a retry or an edit of this message, or a step to another of its versions."""
+
     def committed(self, entries: list[InTree]) -> None:
         """This must not commit. Start work with `log.spawn`, and write inside `log.transaction`."""
 

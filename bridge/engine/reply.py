@@ -60,6 +60,8 @@ class ReplyContext:
         self.provider = opened.get("provider", log.provider)
         self.model = opened["model"] if "model" in opened else log.runtime.providers.get(self.provider).model
         self.typed_by_hand = False
+        self.is_answered = False
+        """Whether the turn needs no model, since written lines will answer it."""
         self.draft: Draft | None = None
         """What its latest request was made from. A reply that is typed by hand has none."""
         self.private: set[str] = set()

@@ -59,8 +59,7 @@ async def retry(
     return group
 
 
-async def step_to_version(log: SlotLog, scheduler: Scheduler, bubble: str, to: int) -> None:
-    said = await find_message(log, bubble)
+async def step_to_version(log: SlotLog, scheduler: Scheduler, said: Say, to: int) -> None:
     contact, families = said["contact"], log.state.families.get(said["contact"], [])
     family = _family_of(families, said["group"])
     if to >= max(len(family), 1):

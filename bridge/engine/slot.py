@@ -143,6 +143,9 @@ class Slot:
     def end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None:
         self.scheduler.interrupt(outcomes)
 
+    def start_due(self) -> None:
+        self.scheduler.advance()
+
     def write_failed(self) -> None:
         self.scheduler.abandon()
 

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
+from bridge.commands.call import Call
 from bridge.engine.dispatch import Dispatcher
 from bridge.engine.feature import Feature
 from bridge.engine.follow_up import FollowUp, has_untrue_words
@@ -26,6 +27,7 @@ from bridge.storage import schema
 from bridge.storage.entries import later_group, pick, turn_of
 from bridge.storage.schema import End, Event, Result, Say, TurnStatus, Verdict
 from bridge.storage.state import MODEL_FIELDS, RAN, WRITES, OpenCall, OpenTurn
+from bridge.tablet.projection import BY_HAND
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +59,11 @@ class Turn:
         self._due = [Reply(self.contact)]
         """The current reply, and those that are to follow it."""
         entries = self._exchange(opened).entries
-        self._plan(next((each for each in entries if each["kind"] == "say" or each["kind"] == "event"), None))
+        opener = next((each for each in entries if each["kind"] == "say" or each["kind"] == "event"), None)
+        self._runs = opener.get("runs") if opener and opener["kind"] == "event" else None
+        if self._runs:
+            opened = opened | {"provider": BY_HAND, "model": "story"}
+        self._plan(opener)
         if "speaker" in opened:  # Its bubble is there already, so it keeps its speaker.
             others = (reply for reply in self._due[1:] if reply.speaker != opened["speaker"])
             self._due = [Reply(opened["speaker"]), *others]
@@ -149,7 +155,11 @@ class Turn:
         return "done"
 
     async def _take_turns(self) -> TurnStatus:
-        while (status := await self._converse()) == "done":
+        if self._runs:
+            await self._wait_for_game()
+            await self.calls.run_for_designer(Call(self._runs["name"], "json", {}, (*self._runs["args"],)), (), False)
+            return "done"
+        while (status := await self._converse()) == "done" and not self._reply.is_answered:
             self._made.append(replace(self._due.pop(0), group=self._reply.id, text=self._reply.text))
             self._plan(self._reply.opener)
             if not self._due:
@@ -199,6 +209,8 @@ class Turn:
                 follow_up.add([verdict], words=False)
                 if not (follow_up.is_needed or (follow_up.is_due and self._provider().takes_extra_requests)):
                     return "done"
+        if self._reply.is_answered:
+            return "done"
         self._start_due()  # A feature may have changed the facts.
         reminder = ""
         for left in reversed(range(self._log.runtime.config.limits.max_steps)):

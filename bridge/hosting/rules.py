@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 BOUNDED = frozenset(
     {"say", "retry", "cancel", "pause", "confirm", "branch.set", "history.get", "command.result", "form.discard"}
     | {"bubble.report", "checkpoint.create", "checkpoint.load", "slot.delete", "state.get", "tables.get"}
-    | {"save.list", "save.set", "save.delete", "suggest", "schedule.cancel", "thread.open", "thread.read"}
+    | {"save.list", "save.set", "save.delete", "suggest", "schedule.cancel", "thread.open", "thread.read", "choose"}
 )
 """Requests that `limits` and the budgets already bound. One that is neither here nor in `check_incoming`
 is refused.
@@ -34,6 +34,7 @@ _OWN_FAULTS = frozenset(
     | {"state_too_large", "result_too_large", "too_many_commands", "too_many_contacts", "too_many_slots", "slot_full"}
     | {"too_many_connections", "too_fast", "budget_spent", "total_budget_spent", "bad_form", "form_closed"}
     | {"unknown_table", "bad_answer", "too_many_saves", "cancelled", "abandoned"}
+    | {"choice_closed", "thread_locked", "story_moved_on"}
 )
 """Errors that concern only the client's own request. Any other may name a path, a host or a key's variable."""
 

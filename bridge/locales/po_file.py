@@ -28,13 +28,13 @@ def read_template(path: Path) -> dict[str, Message]:
     """Returns the English of each key."""
     return {
         key: Plural(forms=[entry.msgid, entry.msgid_plural], rule=_ENGLISH_RULE) if entry.msgid_plural else entry.msgid
-        for key, entry in _entries(path, _parse(path))
+        for key, entry in _entries(path, parse_po(path))
     }
 
 
 def read_catalogue(path: Path, english: Mapping[str, Message]) -> dict[str, Message]:
     """Returns the translations by key. As in gettext, an empty or fuzzy one is left out."""
-    file, messages = _parse(path), dict[str, Message]()
+    file, messages = parse_po(path), dict[str, Message]()
     for key, entry in _entries(path, file):
         forms = [text for _, text in sorted(entry.msgstr_plural.items())] or [entry.msgstr]
         if entry.fuzzy or not any(forms):
@@ -61,7 +61,7 @@ def read_catalogue(path: Path, english: Mapping[str, Message]) -> dict[str, Mess
     return messages
 
 
-def _parse(path: Path) -> polib.POFile:
+def parse_po(path: Path) -> polib.POFile:
     text = read_text(path, "bad_config", rb"Content-Type:.+? charset=([-\w.:]+)")
     for number, line in enumerate(text.splitlines(), 1):
         if not _LINE.fullmatch(line):

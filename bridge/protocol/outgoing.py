@@ -96,6 +96,19 @@ class FormField(TypedDict):
 
 
 @final
+class ChoicesPart(TypedDict):
+    type: Literal["choices"]
+    options: list[Option]
+    status: Literal["open", "closed"]
+    chosen: NotRequired[int]
+
+
+@final
+class Option(TypedDict):
+    text: str
+
+
+@final
 class Snapshot(Numbered):
     type: Literal["snapshot"]
     epoch: str
@@ -161,6 +174,8 @@ class Contact(TypedDict):
     visible: NotRequired[bool]
     avatar: NotRequired[str]
     members: NotRequired[list[str]]
+    locked: NotRequired[bool]
+    typing: NotRequired[str]
 
 
 @final
@@ -367,6 +382,7 @@ Part = (
     | CommandPart
     | AttachmentPart
     | FormPart
+    | ChoicesPart
 )
 Sequenced = (
     Snapshot

@@ -334,6 +334,15 @@ class FormDiscard(Request):
     bubble: str
 
 
+class Choose(Request):
+    """Presses one of a bubble's open choices. Its text becomes the player's bubble: `ok {bubble}`."""
+
+    type: Literal["choose"] = "choose"
+    bubble: str
+    index: Annotated[int, Field(ge=0)]
+    """The place of the option, from 0."""
+
+
 class BubbleReport(Request):
     """The player reports a bubble. It is kept in the log and handed to the packs' report hooks."""
 

@@ -81,6 +81,10 @@ class Contact(Shape):
     """The game's id for its picture, like an attachment's `asset`."""
     members: list[str] | None = None
     """Present if it is a group thread."""
+    locked: bool | None = None
+    """Present while the [story](ink.md) takes no typed message in this thread."""
+    typing: str | None = None
+    """Present while a written line is on its way. It is the id of the contact who types it."""
 
 
 class ProviderInfo(Shape):
@@ -214,6 +218,23 @@ class FormPart(Shape):
     """One line to show in place of the forms that were submitted together; the first of them has it."""
 
 
+class Option(Shape):
+    """One button."""
+
+    text: str
+
+
+class ChoicesPart(Shape):
+    """A story's written choices, which `choose` answers. Only one bubble at a time has open ones."""
+
+    type: Literal["choices"] = "choices"
+    options: list[Option]
+    status: Literal["open", "closed"]
+    """Draw buttons only while it is `open`."""
+    chosen: int | None = None
+    """The index of the button that was pressed, unless the story went on in another way."""
+
+
 class OtherPart(Shape):
     """A part from a later bridge; skip it."""
 
@@ -221,7 +242,8 @@ class OtherPart(Shape):
 
 
 Part = Annotated[
-    TextPart | ReasoningPart | CommandPart | AttachmentPart | FormPart | OtherPart, Field(union_mode="left_to_right")
+    TextPart | ReasoningPart | CommandPart | AttachmentPart | FormPart | ChoicesPart | OtherPart,
+    Field(union_mode="left_to_right"),
 ]
 
 

@@ -1,7 +1,8 @@
-"""Reloads packs and prompts when their files change."""
+"""Reloads packs, prompts and the story when their files change."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import chain
@@ -41,6 +42,8 @@ class _Edit:
     config: Config
     """The config that the bridge will run with."""
     packs: Packs
+    of_features: list[Callable[[], None]]
+    """Each puts to use the files that one feature has read."""
 
 
 class _Watcher:
@@ -111,7 +114,9 @@ class _Watcher:
         self._sources = config.commands
         packs = load_packs(config.commands)
         Contacts(config, {}).check_commands(Registry(packs.specs))
-        return _Edit(written, config, packs)
+        return _Edit(
+            written, config, packs, [load(self._runtime, config) for load in installed.provided("reload", "load")]
+        )
 
     def _must_wait(self, edit: _Edit) -> bool:
         """Returns whether the reload must wait, because a running turn was taught a command that it changes."""
@@ -123,10 +128,14 @@ class _Watcher:
 
     def _apply(self, edit: _Edit) -> None:
         runtime, old, new = self._runtime, self._at_start, edit.written
-        contacts_changed = edit.config.contacts != runtime.config.contacts
+        listed = [(slot, slot.log.contacts.listed()) for slot in self._slots.open]
         runtime.config, runtime.packs, self._written = edit.config, edit.packs, new
-        for slot in self._slots.open if contacts_changed else ():
-            slot.log.announce_contacts()
+        for use in edit.of_features:
+            use()
+        for slot, before in listed:
+            if slot.log.contacts.listed() != before:
+                slot.log.announce_contacts()
+            slot.scheduler.advance()
         old = old.model_copy(update={"tablet": old.tablet.model_copy(update={"show": new.tablet.show})})
         fixed = [key for key, value in new if key not in _LIVE and value != getattr(old, key)]
         # The inspector shows `restart_for` until a later reload finds it empty.
@@ -137,7 +146,8 @@ class _Watcher:
             log.warning("%s: restart the bridge for the change to %s.", self._path, ", ".join(fixed))
 
     def _inputs(self) -> set[Path]:
-        return {path.resolve() for path in (self._path, *self._sources, *self._files) if path}
+        of_features = (path for files in installed.provided("reload", "files") for path in files(self._runtime))
+        return {path.resolve() for path in (self._path, *self._sources, *self._files, *of_features) if path}
 
     def _pack_folders(self) -> set[Path]:
         """Returns the folders of the packs and their subfolders, where helpers and word lists are kept."""

@@ -1,6 +1,6 @@
 """The characters of a slot: those of the config, with the changes that `contact.set` has made."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -22,11 +22,18 @@ class Character:
     avatar: str = ""
     members: Sequence[str] = ()
     """The characters who speak in its thread, if it does not speak itself."""
+    locked: bool = False
+    typing: str = ""
+
+
+Staging = Callable[[Character], Character]
+"""Returns a character as a story shows it now."""
 
 
 class Contacts:
-    def __init__(self, config: Config, *layers: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, config: Config, *layers: Mapping[str, Mapping[str, Any]], staged: Staging | None = None) -> None:
         """Each layer holds changes by contact, and overrides those before it."""
+        self._staged = staged
         self.config = config
         self._layers = layers
         self.ids = list(dict.fromkeys(chain([DEFAULT_CONTACT], config.contacts, *layers)))
@@ -41,7 +48,8 @@ class Contacts:
             given = {key: getattr(section, key) for key in _TRAITS}
             character = replace(character, **{key: value for key, value in given.items() if value is not None})
         changes = self.changes(contact)
-        return replace(character, **{key: changes[key] for key in _TRAITS if key in changes})
+        character = replace(character, **{key: changes[key] for key in _TRAITS if key in changes})
+        return self._staged(character) if self._staged else character
 
     def check(self, contact: str) -> None:
         if contact not in self.ids:
@@ -94,6 +102,10 @@ def _listed(character: Character) -> outgoing.Contact:
         contact["avatar"] = character.avatar
     if character.members:
         contact["members"] = list(character.members)
+    if character.locked:
+        contact["locked"] = True
+    if character.typing:
+        contact["typing"] = character.typing
     return contact
 
 

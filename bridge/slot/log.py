@@ -15,7 +15,7 @@ from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT, IN_FLIGHT
 from bridge.protocol.outgoing import Checkpoint, Providers, Sequenced, Snapshot, TurnEnd, TurnStart
 from bridge.slot import frames
-from bridge.slot.contacts import Contacts
+from bridge.slot.contacts import Contacts, Staging
 from bridge.slot.feed import Feed
 from bridge.slot.runtime import Runtime
 from bridge.slot.view import View, read_view
@@ -47,6 +47,8 @@ class LogListener(Protocol):
 
     def end_cut_turns(self, outcomes: Mapping[str, Verdict]) -> None: ...
 
+    def start_due(self) -> None: ...
+
     def write_failed(self) -> None: ...
 
     def unreadable(self) -> None: ...
@@ -67,6 +69,7 @@ class SlotLog:
         self.closed = False
         self.transient: dict[str, dict[str, Any]] = {}
         """By contact, the changes of `contact.set` that are not saved."""
+        self.staged: Staging | None = None
         self._listener = listener
         self.requests_in_order = asyncio.Lock()
         """A request holds this outside `locked`, so that none can overtake it while it is `unlocked`."""
@@ -84,7 +87,7 @@ class SlotLog:
 
     @property
     def contacts(self) -> Contacts:
-        return Contacts(self.runtime.config, self.state.contacts, self.transient)
+        return Contacts(self.runtime.config, self.state.contacts, self.transient, staged=self.staged)
 
     @property
     def provider(self) -> str:
@@ -214,6 +217,10 @@ class SlotLog:
         self._background.add(task)
         task.add_done_callback(self._background.discard if awaited else self._reap)
         return task
+
+    def start_due(self) -> None:
+        """Starts the turns, and delivers the messages, that background work has made due."""
+        self._listener.start_due()
 
     def cancel_background(self) -> None:
         for task in self._background:

@@ -100,15 +100,24 @@ class Say(Grouped):
     to: NotRequired[list[str]]
 
 
+class StoryCall(TypedDict):
+    name: str
+    args: list[Any]
+
+
 @final
 class Event(Grouped):
-    """Something that happened in the game. With a `request` it opens a turn. With `once`, one turn alone is told."""
+    """Something that happened in the game. With a `request` it opens a turn. With `once`, one turn alone is told.
+
+    The turn of one that `runs` a command for the story does nothing else, and asks no model.
+    """
 
     kind: Literal["event"]
     text: str
     request: NotRequired[str]
     to: NotRequired[list[str]]
     once: NotRequired[bool]
+    runs: NotRequired[StoryCall]
     imported: NotRequired[bool]
 
 

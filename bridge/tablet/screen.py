@@ -40,8 +40,11 @@ class Screen:
         frames: list[Sequenced] = []
         changed: dict[str, BubbleBuilder] = {}
         for entry in filter(changes_bubble, entries):
-            if bubble := self.bubbles.get(bubble_of(entry["kind"], entry["group"])):
-                if bubble.apply(entry):
+            if bubble := self.bubbles.get(str(entry.get("bubble") or bubble_of(entry["kind"], entry["group"]))):
+                is_changed, last = bubble.apply(entry), frames[-1] if frames else None
+                if last and last["type"] == "bubble.add" and last["bubble"]["id"] == entry.get("bubble"):
+                    last["bubble"] = bubble.render(self.branches)  # A line comes with its choices.
+                elif is_changed:
                     changed[bubble.id] = bubble
             elif entry["kind"] in OPENS_BUBBLE:
                 frames += self._add(entry)

@@ -9,7 +9,7 @@ import pytest
 
 from bridge.config.load import read_config
 from bridge.errors import BridgeError
-from bridge.features.cues.phrases import is_said
+from bridge.retrieval.phrases import is_said
 from tests.support.game import export, imported, spec, statuses
 from tests.support.vendor import calls, fails, says
 

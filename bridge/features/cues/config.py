@@ -6,8 +6,8 @@ import orjson
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bridge.config.section import Section
-from bridge.features.cues.phrases import has_words
 from bridge.protocol.conditions import Condition
+from bridge.retrieval.phrases import has_words
 
 LIVE = ("cues",)
 

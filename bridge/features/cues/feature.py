@@ -7,15 +7,15 @@ from typing import Any
 
 from bridge.commands.conditions import lookup
 from bridge.engine.feature import Feature, RunCommand
+from bridge.engine.meanings import true_of_message
 from bridge.engine.reply import ReplyContext
 from bridge.errors import BridgeError
 from bridge.features.cues.config import Config, Cue
 from bridge.features.cues.entries import Cued
-from bridge.features.cues.listening import changes, cues_by_key, fact_entries, message_of, rules_for, why_deaf
-from bridge.features.cues.phrases import is_said
-from bridge.features.cues.prompts import Line, judge
+from bridge.features.cues.listening import changes, cues_by_key, message_of, rules_for, why_deaf
 from bridge.protocol import DEFAULT_CONTACT
-from bridge.providers.base import Provider
+from bridge.retrieval.phrases import is_said
+from bridge.slot.facts import fact_entries
 from bridge.slot.runtime import Runtime
 from bridge.storage.entries import extended
 from bridge.storage.schema import Say
@@ -23,9 +23,6 @@ from bridge.storage.state import EVERYONE
 from bridge.storage.terms import searchable
 
 logger = logging.getLogger(__name__)
-
-_EARLIER_LINES = 2
-"""This many are enough to understand "yes, I promise"."""
 
 
 class Cues(Feature):
@@ -53,7 +50,8 @@ class Cues(Feature):
         if not asked or turn.typed_by_hand:
             return
         try:
-            true = await self._judge(turn, list(dict.fromkeys(str(cue.means) for cue in asked.values())))
+            statements = [str(cue.means) for cue in asked.values()]
+            true = await true_of_message(self.models, self.windows, turn, statements, "cues")
         except BridgeError as error:
             logger.warning("The cues of slot %r were not judged, with %s: %s", self.log.name, error.code, error.message)
             self._fire(turn, said, {}, asked=list(asked), error=error.code)
@@ -63,24 +61,6 @@ class Cues(Feature):
         meant = {key: cue for key, cue in asked.items() if cue.means in true and rules.holds(cue.when)}
         late = [key for key, cue in asked.items() if cue.means in true and key not in meant]
         self._fire(turn, said, meant, asked=list(asked), **({"late": late} if late else {}))
-
-    async def _judge(self, turn: ReplyContext, statements: list[str]) -> set[str]:
-        async def ask(provider: Provider) -> set[str]:
-            earlier = await self._earlier_lines(turn.contact, provider.name)
-            return await judge(self.models, provider, statements, earlier, turn.opener["text"], turn)
-
-        return await self.log.runtime.providers.attempts(turn.provider).run(ask)
-
-    async def _earlier_lines(self, contact: str, provider: str) -> list[Line]:
-        past = await self.windows.past(contact, provider)
-        entries = (entry for exchange in past if not exchange.withheld for entry in exchange.entries)
-        spoken = (each for each in entries if each["kind"] == "say" or each["kind"] == "post" or each["kind"] == "end")
-        lines = [
-            Line(each["kind"] == "say" or each.get("role") == "player", each["text"])
-            for each in spoken
-            if each["text"] and each.get("role") != "notice"
-        ]
-        return lines[-_EARLIER_LINES:]
 
     def _fire(self, turn: ReplyContext, said: Say, cues: Mapping[str, Cue], **outcome: Any) -> dict[str, Any]:
         """Commits the cues with their facts in one step, and returns the values that those facts had."""

@@ -8,9 +8,9 @@ from bridge.engine.slot import Slot
 from bridge.features.cues.config import Cue
 from bridge.features.cues.entries import Cued
 from bridge.features.cues.listening import cues_by_key, rules_for, why_deaf
-from bridge.features.cues.phrases import is_said
 from bridge.features.cues.queries import entries_of
 from bridge.protocol.conditions import alternatives
+from bridge.retrieval.phrases import is_said
 from bridge.storage import queries
 from bridge.storage.schema import Say
 from bridge.storage.state import State

@@ -13,7 +13,7 @@ from bridge.commands.rules import RuleContext
 from bridge.config.section import Section
 from bridge.features.cues import entries
 from bridge.features.cues.config import LARGEST, Config, Cue
-from bridge.storage.schema import Facts, Say
+from bridge.storage.schema import Say
 from bridge.storage.state import EVERYONE, State
 
 logger = logging.getLogger(__name__)
@@ -67,11 +67,3 @@ def changes(cues: Iterable[Cue], facts: Mapping[str, Any]) -> dict[str, Any]:
             else:
                 logger.warning("A cue cannot add to the fact %r, which is not a number. It is left as it is.", name)
     return values
-
-
-def fact_entries(values: Mapping[str, Any], state: State) -> list[Facts]:
-    """Returns the entries that set these shared facts, each of them hidden unless it is visible already."""
-    facts, hidden = state.facts_for(EVERYONE)
-    visible = {name: value for name, value in values.items() if name in facts and name not in hidden}
-    others = {name: value for name, value in values.items() if name not in visible}
-    return [Facts(kind="facts", values=each, hidden=each is others) for each in (visible, others) if each]

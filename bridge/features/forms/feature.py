@@ -78,7 +78,7 @@ class Forms(Feature):
 
     async def before_reply(self, turn: ReplyContext, run_command: RunCommand) -> Verdict | None:
         said = turn.opener
-        if "runs" not in said or self._is_hidden(said["runs"]["name"], turn.speaker):
+        if said["kind"] != "say" or "runs" not in said or self._is_hidden(said["runs"]["name"], turn.speaker):
             return None
         draft = self.state.drafts.get(turn.contact, {})
         name = said["runs"]["name"]

@@ -119,6 +119,10 @@ namespace TabletBridge
         public string Avatar;
         /// <summary>Present if it is a group thread.</summary>
         public List<string> Members;
+        /// <summary>Present while the [story](ink.md) takes no typed message in this thread.</summary>
+        public bool? Locked;
+        /// <summary>Present while a written line is on its way. It is the id of the contact who types it.</summary>
+        public string Typing;
 
         internal override void Fill(JObject json)
         {
@@ -128,6 +132,8 @@ namespace TabletBridge
             Visible = (bool?)json["visible"] ?? Visible;
             Avatar = (string)json["avatar"];
             Members = Json.List(json["members"], item => (string)item);
+            Locked = (bool?)json["locked"];
+            Typing = (string)json["typing"];
         }
 
         internal override void Write(JObject json)
@@ -138,6 +144,8 @@ namespace TabletBridge
             Json.Put(json, "visible", Visible);
             Json.Put(json, "avatar", Avatar);
             Json.Put(json, "members", Json.Array(Members, item => item));
+            Json.Put(json, "locked", Locked);
+            Json.Put(json, "typing", Typing);
         }
     }
 
@@ -486,6 +494,51 @@ namespace TabletBridge
         }
     }
 
+    /// <summary>One button.</summary>
+    public sealed class Option : Shape
+    {
+        public string Text;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Text = (string)json["text"];
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "text", Text);
+        }
+    }
+
+    /// <summary>A story's written choices, which `choose` answers. Only one bubble at a time has open ones.</summary>
+    public sealed class ChoicesPart : Part
+    {
+        public override string Type => "choices";
+        public List<Option> Options;
+        /// <summary>Draw buttons only while it is `open`.</summary>
+        public ChoicesPartStatus Status;
+        /// <summary>The index of the button that was pressed, unless the story went on in another way.</summary>
+        public int? Chosen;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Options = Json.List(json["options"], item => Read(item, new Option()));
+            Status = (ChoicesPartStatus?)Json.Word(json["status"], Words.ChoicesPartStatus) ?? Status;
+            Chosen = (int?)json["chosen"];
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "options", Json.Array(Options, item => item?.ToJson()));
+            Json.Put(json, "status", Json.Word((int?)Status, Words.ChoicesPartStatus));
+            Json.Put(json, "chosen", Chosen);
+        }
+    }
+
     /// <summary>Why a turn did not end well.</summary>
     public sealed class Problem : Shape
     {
@@ -790,6 +843,9 @@ namespace TabletBridge
     public enum FormPartStatus { Unrecognized, Open, Submitted, Discarded }
 
     /// <summary>Unrecognized stands for a value from a later bridge.</summary>
+    public enum ChoicesPartStatus { Unrecognized, Open, Closed }
+
+    /// <summary>Unrecognized stands for a value from a later bridge.</summary>
     public enum BubbleRole { Unrecognized, Player, Ai, Notice }
 
     /// <summary>Unrecognized stands for a value from a later bridge.</summary>
@@ -815,6 +871,7 @@ namespace TabletBridge
         public static readonly string[] CallStatus = { null, "confirm", "running", "ok", "failed", "refused", "unknown", "cancelled" };
         public static readonly string[] FormFieldKind = { null, "field", "pick", "number", "group" };
         public static readonly string[] FormPartStatus = { null, "open", "submitted", "discarded" };
+        public static readonly string[] ChoicesPartStatus = { null, "open", "closed" };
         public static readonly string[] BubbleRole = { null, "player", "ai", "notice" };
         public static readonly string[] BubbleStatus = { null, "streaming", "done", "cancelled", "error" };
         public static readonly string[] TurnStatus = { null, "done", "cancelled", "error", "truncated", "filtered", "step_limit" };
@@ -833,6 +890,7 @@ namespace TabletBridge
             "command" => new CommandPart(),
             "attachment" => new AttachmentPart(),
             "form" => new FormPart(),
+            "choices" => new ChoicesPart(),
             _ => null,
         };
     }
@@ -1605,6 +1663,29 @@ namespace TabletBridge.Frames
         }
     }
 
+    /// <summary>Presses one of a bubble's open choices. Its text becomes the player's bubble: `ok {bubble}`.</summary>
+    public sealed class Choose : Request
+    {
+        public override string Type => "choose";
+        public string Bubble;
+        /// <summary>The place of the option, from 0.</summary>
+        public int Index;
+
+        internal override void Fill(JObject json)
+        {
+            base.Fill(json);
+            Bubble = (string)json["bubble"];
+            Index = (int?)json["index"] ?? Index;
+        }
+
+        internal override void Write(JObject json)
+        {
+            base.Write(json);
+            Json.Put(json, "bubble", Bubble);
+            Json.Put(json, "index", Index);
+        }
+    }
+
     /// <summary>The player reports a bubble. It is kept in the log and handed to the packs' report hooks.</summary>
     public sealed class BubbleReport : Request
     {
@@ -2337,6 +2418,7 @@ namespace TabletBridge.Frames
             "confirm" => new Confirm(),
             "form.submit" => new FormSubmit(),
             "form.discard" => new FormDiscard(),
+            "choose" => new Choose(),
             "bubble.report" => new BubbleReport(),
             "checkpoint.create" => new CheckpointCreate(),
             "checkpoint.load" => new CheckpointLoad(),

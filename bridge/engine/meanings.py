@@ -1,4 +1,4 @@
-"""The request that asks which `means` cues are true of the player's message.
+"""The request that asks which statements, of cues or of a story's exits, are true of the player's message.
 
 What never changes comes first, then the statements, and the conversation last, so a model's prompt cache holds most.
 The model first puts the message into English, and then copies each statement beside its verdict. Asked only for the
@@ -12,11 +12,14 @@ from typing import NamedTuple
 from bridge.commands.values import dump
 from bridge.engine.gateway import ModelGateway
 from bridge.engine.reply import ReplyContext
+from bridge.engine.windows import ContextWindows
 from bridge.prompt import notes
 from bridge.prompt.answers import AnswerSchema
 from bridge.providers.base import Provider
 from bridge.providers.types import Message, Prompt, Question
 
+_EARLIER_LINES = 2
+"""This many are enough to understand "yes, I promise"."""
 _EARLIER_CHARS = 300
 _MESSAGE_CHARS = 2000
 
@@ -57,6 +60,25 @@ _EXAMPLES = [
 ]
 
 
+async def true_of_message(
+    models: ModelGateway, windows: ContextWindows, turn: ReplyContext, statements: Sequence[str], purpose: str
+) -> set[str]:
+    """Judges the message that opened a turn, on the turn's provider or a fallback."""
+
+    async def ask(provider: Provider) -> set[str]:
+        past = await windows.past(turn.contact, provider.name)
+        entries = (entry for exchange in past if not exchange.withheld for entry in exchange.entries)
+        spoken = (each for each in entries if each["kind"] == "say" or each["kind"] == "post" or each["kind"] == "end")
+        lines = [
+            Line(each["kind"] == "say" or each.get("role") == "player", each["text"])
+            for each in spoken
+            if each["text"] and each.get("role") != "notice"
+        ]
+        return await judge(models, provider, statements, lines[-_EARLIER_LINES:], turn.opener["text"], turn, purpose)
+
+    return await turn.log.runtime.providers.attempts(turn.provider).run(ask)
+
+
 async def judge(
     models: ModelGateway,
     provider: Provider,
@@ -64,6 +86,7 @@ async def judge(
     earlier: Sequence[Line],
     said: str,
     reply: ReplyContext | None = None,
+    purpose: str = "cues",
 ) -> set[str]:
     """Returns the statements that the model finds true of the message."""
     await provider.start()
@@ -75,7 +98,7 @@ async def judge(
         exact=True,
         private=True,
     )
-    answer = await models.answer(provider, prompt, _schema(keys), "cues", reply)
+    answer = await models.answer(provider, prompt, _schema(keys), purpose, reply)
     return {statement for statement in statements if answer.get(_key(statement)) == "yes"}
 
 

@@ -1,0 +1,51 @@
+"""A story with its translations, loaded once for all slots."""
+
+import functools
+import re
+from pathlib import Path
+
+from bridge.config.section import Section
+from bridge.features.story.config import Config
+from bridge.features.story.ink import Ink
+from bridge.features.story.markup import read_tags
+from bridge.features.story.script import written_in
+from bridge.features.story.source import Source
+from bridge.features.story.translation import Translation, files_of
+from bridge.locales.tags import ranked
+from bridge.slot.runtime import Runtime
+
+_UNTRANSLATED = Translation()
+
+
+class Book:
+    def __init__(self, path: Path) -> None:
+        self.source = Source(path)
+        self.ink = Ink(self.source)
+        self.written = written_in(self.ink.root)
+        self.translation_files = files_of(self.source)
+        self.translations = {language: Translation.read(file) for language, file in self.translation_files.items()}
+
+    @property
+    def files(self) -> set[Path]:
+        return {self.source.path, *self.source.texts, *self.translation_files.values()}
+
+    @functools.cached_property
+    def watched(self) -> set[str]:
+        """The facts that the story reads, each without what follows a dot."""
+        conditions = " ".join(read_tags(each.tags).get("when", "") for each in self.written)
+        return {*self.ink.variables, *re.findall(r"\w+", conditions)}
+
+    def translation(self, locale: str) -> Translation:
+        return next((self.translations[tag] for tag in ranked(locale, self.translations)), _UNTRANSLATED)
+
+
+def read_book(config: Section) -> Book | None:
+    path = config.view(Config).story.ink
+    return Book(path) if path else None
+
+
+class Shelf:
+    """Holds the book of a process, which a reload replaces."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.book = read_book(runtime.config)

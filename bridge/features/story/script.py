@@ -1,0 +1,109 @@
+"""Lists every text that a compiled story can show, without playing it.
+
+Alternatives inside a line are spelled out as whole lines. A value that is printed becomes a placeholder: `{name}`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bridge.features.story.outline import children
+
+_MOST_VARIANTS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    kind: Literal["line", "choice", "tag"]
+    text: str
+    knot: str
+    tags: tuple[str, ...] = ()
+    """Those of a choice."""
+
+
+def written_in(root: list[Any]) -> list[Written]:
+    content, knots = children(root)
+    found: list[Written] = []
+    for name, container in {"": [*content, None], **knots}.items():
+        if name != "global decl":
+            reader = _Reader(name, found)
+            reader.end_line(reader.read(container, [""]))
+    return list(dict.fromkeys(found))
+
+
+class _Reader:
+    """Its methods take, and return, the ways in which the current line may have begun."""
+
+    def __init__(self, knot: str, found: list[Written]) -> None:
+        self._knot = knot
+        self._found = found
+
+    def read(self, container: list[Any], begun: list[str]) -> list[str]:
+        content, named = children(container)
+        begun = self._content(iter(content), named, begun)
+        if branches := [each for name, each in named.items() if name[0] == "s" and name[1:].isdigit()]:
+            begun = _distinct(line for each in branches for line in self.read(each, begun))
+        for name, each in named.items():
+            if name not in ("b", "s") and each not in branches:
+                self.end_line(begun)
+                # The body of a choice starts with the rest of the choice's own line, which is not shown.
+                is_echo = name.startswith("c-") and any(isinstance(part, dict) and "^->" in part for part in each)
+                start = each.index("\n") if is_echo and "\n" in each else 0
+                begun = self.read(each[start:], [""])
+        return begun
+
+    def end_line(self, begun: list[str]) -> None:
+        self._found += [Written("line", text, self._knot) for text in map(_tidy, begun) if text]
+
+    def _content(self, parts: Iterator[Any], named: dict[str, Any], begun: list[str], until: str = "") -> list[str]:
+        strings: list[list[str]] = []
+        """The strings of the expression that was last read, which may turn out to be a choice's text."""
+        branches: list[str] = []
+        name, tags_from = "", len(self._found)
+        for part in parts:
+            if part == until:
+                break
+            if isinstance(part, list) and "b" in children(part)[1]:
+                is_else = not any(isinstance(each, dict) and each.get("c") for each in part)
+                branches += self.read(children(part)[1]["b"], begun)
+                begun = [] if is_else else begun
+            elif isinstance(part, list):
+                begun = self.read(part, begun)
+            elif isinstance(part, dict):
+                if "*" in part:
+                    self._choice(strings, tags_from)
+                elif part.get("->") == ".^.s" and "s" in named:
+                    begun = self.read(named["s"], begun)
+                name = part.get("VAR?") or part.get("f()") or part.get("x()") or name
+            elif part == "nop" and branches:
+                begun, branches = _distinct([*branches, *begun]), []
+            elif part == "ev":
+                strings, name, tags_from = [], "", len(self._found)
+            elif part == "str":
+                strings.append(self._content(parts, named, [""], "/str"))
+            elif part == "#":
+                tags = self._content(parts, named, [""], "/#")
+                self._found += [Written("tag", _tidy(tag), self._knot) for tag in tags]
+            elif part == "out" and name:
+                begun = [f"{line}{{{name.rpartition('.')[2]}}}" for line in begun]
+            elif part == "\n" and not until:
+                self.end_line(begun)
+                begun = [""]
+            elif isinstance(part, str) and part.startswith("^"):
+                begun = [line + part[1:] for line in begun]
+        return begun
+
+    def _choice(self, strings: list[list[str]], tags_from: int) -> None:
+        texts = [""]
+        for each in strings[:2]:
+            texts = _distinct(start + rest for start in texts for rest in each)
+        tags = tuple(each.text for each in self._found[tags_from:] if each.kind == "tag")
+        self._found[tags_from:] = [Written("choice", _tidy(text), self._knot, tags) for text in texts]
+
+
+def _distinct(lines: Any) -> list[str]:
+    return list(dict.fromkeys(lines))[:_MOST_VARIANTS]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(filter(None, text.replace("\t", " ").split(" ")))
