@@ -30,6 +30,7 @@ MIRA = {
     "personality": "Dry",
     "scenario": None,
     "first_mes": "Tickets, {{user}}.\nNow.",
+    "alternate_greetings": ["You again.\nSit."],
     "mes_example": "<START>\n{{user}}: Hi\n{{char}}: Hm.",
     "creator_notes": "Use a low temperature.",
     "character_book": BOOK,
@@ -89,7 +90,8 @@ def test_a_card_becomes_a_contact(run, capsys, data):
     assert run(card=data) == 0
     contact = load().config.contacts["mira-voss"]
     assert (contact.name, contact.system_prompt) == ("Mira Voss", PERSONA)
-    assert "# Greeting: Tickets, Player.\n# Now." in Path("bridge.toml").read_text(encoding="utf-8")
+    assert contact.greeting == "Tickets, Player.\nNow."
+    assert "# Another greeting: You again.\n# Sit." in Path("bridge.toml").read_text(encoding="utf-8")
     assert {"  left out: disabled entries: 1", "  macros left as they are: time"} < {
         *capsys.readouterr().out.split("\n")
     }
@@ -115,7 +117,7 @@ def test_the_config_keeps_what_it_had(run, capsys, config):
     after = load().config
     assert after.contacts["小波"].system_prompt == "你是小波。\n\n玩家的朋友。"
     assert after.contacts["ada"] == before.contacts["ada"].model_copy(
-        update={"name": "Mira Voss", "system_prompt": PERSONA}
+        update={"name": "Mira Voss", "system_prompt": PERSONA, "greeting": "Tickets, Player.\nNow."}
     )
     assert (after.provider, after.memory.search, after.memory.lore.name) == (before.provider, False, "lore")
     assert Path("bridge.toml").read_bytes().startswith(config.encode()[:8])
@@ -127,6 +129,14 @@ def test_a_config_that_would_change_its_meaning_is_left_alone(run, capsys):
     assert run(card=saved(V2)) == 1
     assert "[contacts.ID] sections" in capsys.readouterr().err
     assert Path("bridge.toml").read_text() == config
+
+
+@pytest.mark.parametrize("text", ['*She waves.* "Hi"', 'C:\\new\n\n  """Well?"""', "''' 你好\n\\"])
+async def test_a_cards_greeting_opens_its_thread_word_for_word(stage, run, text):
+    assert run(card=saved({"name": "Mira", "first_mes": text})) == 0
+    await stage.start(contacts={"mira": {"greeting": load().config.contacts["mira"].greeting}})
+    game = await stage.join()
+    assert await game.until(lambda: game.texts) == [text]
 
 
 async def test_imported_lore_is_recalled_by_its_keys_for_its_own_readers(stage, run):

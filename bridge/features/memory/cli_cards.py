@@ -97,11 +97,13 @@ class _Project:
         if tokens > most // 2:
             self.report.append(f"  That leaves little of max_context_tokens ({most}). Shorten it, or raise that.")
         if greetings := [text for each in (card.first_mes, *card.alternate_greetings) if (text := macros.fill(each))]:
+            first, *others = greetings
+            section[key_in(section, "greeting")] = tomlkit.string(first, multiline="\n" in first)
             kept = is_new and isinstance(section, Table)
-            for line in "\n".join(f"Greeting: {each}" for each in greetings).splitlines() if kept else ():
+            for line in "\n".join(f"Another greeting: {each}" for each in others).splitlines() if kept else ():
                 section.add(tomlkit.comment(line))
-            fate = "kept as comments, for the game to post" if kept else "left out"
-            self.report.append(f"  greetings: {len(greetings)}, {fate}")
+            fate = f"; {len(others)} more {'kept as comments' if kept else 'left out'}" if others else ""
+            self.report.append(f"  Its greeting opens its thread{fate}.")
         if card.character_book:
             self.add_lorebook("card", card.character_book, contact, macros)
             return

@@ -1,4 +1,4 @@
-"""The `[posts.NAME]` sections of `bridge.toml`."""
+"""The `[posts.NAME]` sections of `bridge.toml`, and the greetings of its contacts."""
 
 from typing import Annotated
 
@@ -26,6 +26,11 @@ class PostConfig(Section):
     """The `asset` of a photo that is attached."""
     caption: Translated | None = None
     """What the model is told of that photo."""
+
+
+class ContactConfig(Section):
+    greeting: Translated | None = None
+    """The [first bubble](cards.md#greetings) of its thread, or one for each language: `{ en = "…", zh = "…" }`."""
 
 
 class Config(Section):

@@ -7,7 +7,7 @@ from bridge.commands.conditions import CLOCK
 from bridge.engine.feature import Feature, Mode
 from bridge.engine.player_text import check_length
 from bridge.errors import BridgeError
-from bridge.features.schedule.config import Config, PostConfig, Translated
+from bridge.features.schedule.config import Config, ContactConfig, PostConfig, Translated
 from bridge.features.schedule.entries import FROM_CONFIG, Scheduled, State, Unscheduled
 from bridge.locales.tags import ranked
 from bridge.protocol import requests
@@ -58,6 +58,7 @@ class Schedule(Feature):
         return CLOCK in names or any(f"{name}.".startswith(f"{fact}.") for name in names for fact in facts)
 
     def commit_due(self) -> None:
+        self._greet()
         waiting = self.waiting
         contacts = {each["item"]["contact"] for each in waiting.values()}
         rules = {contact: self.catalog.rule_context(contact) for contact in contacts}
@@ -68,6 +69,17 @@ class Schedule(Feature):
                     item["game_time"] = now
                 # One commit, so that no checkpoint lies between the two.
                 self.log.commit(Unscheduled(kind="unscheduled", request=request), placed(self.log, item))
+
+    def _greet(self) -> None:
+        """Nothing records a greeting but its bubble: a thread that has any bubble gets none."""
+        log = self.log
+        for contact, section in log.runtime.config.contacts.items():
+            greeting = section.view(ContactConfig).greeting
+            if greeting and contact not in log.state.threads and (character := log.contacts[contact]).visible:
+                post = Post(kind="post", contact=contact, group=new_id(), role="ai", text=_words(greeting, log.locale))
+                if character.members:
+                    post["speaker"] = character.members[0]
+                log.commit(post)
 
     def _check_message(self, text: str, earlier: int) -> None:
         check_length(self.log.runtime, text)
@@ -84,15 +96,16 @@ class Schedule(Feature):
         return {"cancelled": True}
 
 
-def _waiting(request: str, post: PostConfig, locale: str) -> Waiting:
-    def words(text: Translated) -> str:
-        return text if isinstance(text, str) else text[[*ranked(locale, text), *text][0]]
+def _words(text: Translated, locale: str) -> str:
+    return text if isinstance(text, str) else text[[*ranked(locale, text), *text][0]]
 
-    item = Post(kind="post", contact=post.contact, group=new_id(), role="ai", text=words(post.text))
+
+def _waiting(request: str, post: PostConfig, locale: str) -> Waiting:
+    item = Post(kind="post", contact=post.contact, group=new_id(), role="ai", text=_words(post.text, locale))
     if post.speaker:
         item["speaker"] = post.speaker
     if post.photo:
-        item["attachment"] = Asset(asset=post.photo, kind="photo", caption=words(post.caption or post.photo))
+        item["attachment"] = Asset(asset=post.photo, kind="photo", caption=_words(post.caption or post.photo, locale))
     return Waiting(request=request, when=post.when, item=item)
 
 
