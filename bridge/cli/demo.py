@@ -31,7 +31,7 @@ from bridge.server.pages import station_page
 
 PORT = 8765
 SLOT = "demo"
-MYSTERY_HINT = "To play the mystery, type /contact crew and ask what happened."
+MYSTERY_HINT = "To play the mystery, type /contact crew."
 OWN = "custom"
 """The name of the provider at `--base-url`."""
 

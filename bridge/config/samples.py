@@ -26,10 +26,6 @@ def station_config() -> Config:
 def demo_config() -> Config:
     """The sample station together with the mystery, which is also a project of its own."""
     config, mystery = station_config(), read_config(MYSTERY / FILE_NAME)
-    config.commands += mystery.commands
-    config.contacts["default"].commands = mystery.contacts.pop("default").commands
-    config.contacts |= mystery.contacts
-    config.tablet.show |= mystery.tablet.show
-    config.tablet.suggestions = mystery.tablet.suggestions
-    others = mystery.model_fields_set - {"commands", "contacts", "tablet"}
+    config.contacts |= {name: each for name, each in mystery.contacts.items() if name not in config.contacts}
+    others = mystery.model_fields_set - {"contacts"}
     return config.model_copy(update={key: getattr(mystery, key) for key in others})

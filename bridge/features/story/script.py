@@ -10,6 +10,7 @@ from typing import Any, Literal
 from bridge.features.story.outline import children
 
 _MOST_VARIANTS = 64
+_TEXT_FLAGS = 0b110
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,8 @@ class _Reader:
                 begun = self.read(part, begun)
             elif isinstance(part, dict):
                 if "*" in part:
-                    self._choice(strings, tags_from)
+                    # Two flags say which texts it has. Any later string belongs to its condition.
+                    self._choice(strings[: (part.get("flg", 0) & _TEXT_FLAGS).bit_count()], tags_from)
                 elif part.get("->") == ".^.s" and "s" in named:
                     begun = self.read(named["s"], begun)
                 name = part.get("VAR?") or part.get("f()") or part.get("x()") or name
@@ -95,7 +97,7 @@ class _Reader:
 
     def _choice(self, strings: list[list[str]], tags_from: int) -> None:
         texts = [""]
-        for each in strings[:2]:
+        for each in strings:
             texts = _distinct(start + rest for start in texts for rest in each)
         tags = tuple(each.text for each in self._found[tags_from:] if each.kind == "tag")
         self._found[tags_from:] = [Written("choice", _tidy(text), self._knot, tags) for text in texts]

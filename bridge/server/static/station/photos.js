@@ -22,6 +22,13 @@ const PHOTOS = {
     shape("M146 40h16l-2 12h-12z", "#c9744a"), oval(150, 35, 6, 3, "#5fd08a", 50), oval(158, 34, 6, 3, "#5fd08a", -50),
     [[258, 113], [236, 102], [212, 108], [190, 97], [164, 102]].map(([x, y]) => [oval(x, y, 7, 3, "#f1ead8", 10), oval(x + 11, y + 2, 3, 2.5, "#f1ead8")]),
   ],
+  letter: () => [
+    shape("M0 0h280v120H0z", "#1b2a44"),
+    svg("g", { transform: "rotate(-5 140 60)" },
+      shape("M82 10h116v120H82z", "#ece6d6"), oval(101, 27, 7, 7, "#33507e"), stroke("M116 27h46", "#33507e", 4),
+      stroke("M95 48h90M95 59h78M95 81h90M95 92h84M95 103h40", "#8b93a3", 2.5), stroke("M95 70h62", "#b5443c", 2.5),
+      [[166, 72, 10], [124, 90, 7], [178, 99, 5]].map(([x, y, size]) => oval(x, y, size, size * 0.85, "#8fa6c99c"))),
+  ],
   pip: () => [
     shape("M0 0h280v120H0z", "#1d1433"), shape("M122 14h36l56 96H66z", "#d98cff38"), shape("M0 108h280v12H0z", "#34264f"),
     shape("M118 6h44v8h-44z", "#f0ccff"), svg("g", { transform: "translate(140 109) scale(1.25)" }, tree()),

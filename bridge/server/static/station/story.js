@@ -21,10 +21,9 @@ export const s = translator({
   "light.off": ["{room}: light off.", "{room}的灯关着。"],
   pip: ["Pip, the lemon tree, is in the lab.", "柠檬树 Pip 在实验室里。"],
 
-  "about.default": ["I run this station's doors, lights and stores. Ask, and watch the map. For a mystery, open Crew.", "空间站的门、灯和仓库都归我管。说一声，然后看地图。想破案，就打开 Crew。"],
+  "about.default": ["I run this station's doors, lights and stores. Ask, and watch the map. For a mystery, open Crew.", "空间站的门、灯和仓库都归我管。说一声，然后看地图。想破案，就打开船员群。"],
   "about.ada": ["Engineer. I have built a probe, and it needs a name.", "我是工程师。我造了一个探测器，它还缺个名字。"],
   "about.crew": ["A ten-minute mystery. The crew left on the shuttle last night, and something is missing.", "一桩十分钟的谜案。船员们昨晚乘穿梭机离开，却发现少了一样东西。"],
-  "about.bo": ["The cook, in private. He might tell a friend what he would not tell the crew.", "和厨师私聊。不肯当众说的话，他也许会告诉朋友。"],
 
   OpenDoor: ["Open door {id}", "打开 {id} 号门"],
   CloseDoor: ["Close door {id}", "关闭 {id} 号门"],
@@ -36,9 +35,6 @@ export const s = translator({
   ReadLog: ["Read the log", "阅读日志"],
   JettisonCargo: ["Jettison the old cargo", "抛掉旧货物"],
   LaunchProbe: ["Launch “{name}” · {destination}", "发射“{name}” · {destination}"],
-  ListLeads: ["Show the leads", "查看线索"],
-  WaitForDawn: ["Wait for dawn", "等到天亮"],
-  Accuse: ["Make an accusation", "提出指控"],
   "argument.name": ["Probe name", "探测器名称"],
   "argument.destination": ["Destination", "目的地"],
   "argument.days": ["Mission days", "飞行天数"],
@@ -75,7 +71,7 @@ export function story(facts) {
       return label.includes("undefined") ? "" : label; // a refused call may lack its arguments
     },
 
-    // The mystery's chips come from the model.
+    // The mystery has its story's buttons.
     suggest(contact) {
       if (contact !== "default" && contact !== "ada") return null;
       const { doors = {}, lights = {}, inventory = {}, cargo, probe } = facts();
