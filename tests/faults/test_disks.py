@@ -76,7 +76,7 @@ async def test_a_full_or_read_only_disk_is_told_acknowledges_nothing_and_recover
     assert (await game.ended(await game.ok("say", id="long", text="字" * 3000)))["status"] == "done"
     await game.ok("command.result", call=call["call"], ok=True)
     assert [len(game.all("turn.end")), len(game.calls), len(game.texts)] == [2, 1, 4]
-    assert (await stage.join(url=server.url)).bubbles == game.bubbles
+    assert (await stage.join(url=server.url, locale="zh")).bubbles == game.bubbles
     log = Path(f"/proc/{server.pid}/root{stage.log_path()}").read_bytes()
     assert all(map(json.loads, log.splitlines()))
 

@@ -11,6 +11,7 @@ from bridge.hosting.pins import Recorder
 from bridge.protocol import requests
 from tests.support.game import DOOR, GIVE
 from tests.support.hosted import ENV, pins, token
+from tests.support.ink import choose, story_keys, told
 
 SECRET = {"text": "The cook did it.", "when": {"trust": {">=": 60}}}
 
@@ -103,7 +104,7 @@ async def test_a_contact_can_be_addressed_only_in_a_play_in_which_a_pack_has_rev
             """Introduce Bo."""
             ctx.show_contact("bo")
     '''
-    await host({}, commands=[stage.pack(pack)], contacts={"bo": {"visible": False}})
+    await host({"pins": pins(stage.folder)}, commands=[stage.pack(pack)], contacts={"bo": {"visible": False}})
     game = await stage.join(token=token())
     stage.vendor.script("Meet Bo. [CMD:Introduce()]")
     stage.vendor.responder = lambda request: "Hello."
@@ -127,3 +128,13 @@ async def test_recording_a_request_for_an_invisible_contact_permits_no_other(sta
     for contact in ("ghost", "voice"):
         assert await game.refused("say", text="hi", contact=contact) == "not_pinned"
         assert await game.refused("contact.set", contact=contact, visible=True) == "not_pinned"
+
+
+async def test_a_hosted_client_chooses_and_feeds_a_story_but_writes_none_of_its_variables(stage, host):
+    source = "VAR power = false\nVAR trust = 0\nmei: Hi.\n* [Go]\n- ~ trust++\nmei: {power} {trust}\n-> END"
+    await host(**story_keys(stage.folder, source))
+    game = await stage.join(token=token())
+    assert await game.refused("state.set", values={"trust": 99}) == "not_allowed"
+    await game.ok("state.set", values={"power": True})
+    await choose(game, "Go")
+    await told(game, "true 1")

@@ -6,6 +6,7 @@ import pytest
 
 from bridge.config.load import read_config
 from bridge.server import Bridge, reload
+from tests.support.ink import choose, lines, need_compiler, told
 from tests.support.vendor import says
 
 PACK = '''from bridge import command
@@ -85,7 +86,7 @@ async def test_prompts_and_contacts_reload_and_other_keys_ask_for_a_restart(stag
     edit = "commands = ['commands']\nsystem_prompt = 'Be new.'\n[contacts.bo]\n[limits]\nmax_steps = 1"
     assert "Reloaded" in await studio.save("bridge.toml", edit)
     assert "restart the bridge for the change to limits" in await studio.heard()
-    assert [contact["id"] for contact in (await game.frame("contacts"))["contacts"]] == ["bo"]
+    assert [contact["id"] for contact in (await game.frame("contacts"))["contacts"]] == ["default", "bo"]
     assert await studio.greeting(game) == "one"
     assert stage.messages()[0]["content"].startswith("Be new.")
     assert game.last["ending"] == "done"
@@ -127,3 +128,17 @@ async def test_a_new_cue_listens_at_once_and_a_reworded_one_does_not_fire_again(
     await game.ended(await game.ok("retry"))
     await game.ask("pray")
     assert (await game.ok("state.get"))["values"] == {"trust": 2}
+
+
+async def test_an_edit_to_the_story_reaches_the_game_at_once_and_a_bad_one_changes_nothing(stage, studio):
+    game = await stage.join()
+    need_compiler()
+    (stage.folder / "tale.ink").write_text("default: One.\n* [Go] -> END")
+    assert "Reloaded" in await studio.save(
+        "bridge.toml", "commands = ['commands']\n[story]\nink = 'tale.ink'\npace = 0"
+    )
+    await told(game, "One.")
+    assert "tale.ink:2" in await studio.save("tale.ink", "default: One.\n-> nowhere")
+    assert "Reloaded" in await studio.save("tale.ink", "default: One.\ndefault: Two.\n* [Stay] -> END")
+    await choose(game, "Stay")
+    assert lines(game) == ["One.", "Two.", "Stay"]

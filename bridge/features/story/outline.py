@@ -160,8 +160,9 @@ class Outline:
             knots.get(_knot(path), ()) if in_knot else (each for paths in knots.values() for each in paths)
         ):
             _, new_before, new_after = self._anchors[candidate].rsplit("|", 2)
-            # Of two places that fit as well, the earlier wins, so that the player gets the lines that were added.
-            score = 1.1 * _likeness(before, new_before) + _likeness(after, new_after)
+            # The last words count double, so that the player gets any lines that were added after them.
+            last = _likeness(before.partition(" ")[0], new_before.partition(" ")[0])
+            score = last + _likeness(before, new_before) + _likeness(after, new_after)
             if score >= (_WEIGHTS[-1] if in_knot else 2 * _WEIGHTS[0]) or candidate == path:
                 yield score, candidate == path, path, candidate
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bridge.commands.rules import RuleContext
-from bridge.features.story.book import Book
+from bridge.features.story.book import Book, Shelf
 from bridge.features.story.entries import Choices, Moved, State, difference
 from bridge.features.story.ink import Step
 from bridge.features.story.markup import NOTICE, PLAYER, Cast, Exit, Line, holds, items, read_line, read_tags
@@ -20,8 +20,8 @@ from bridge.storage.state import EVERYONE
 
 
 def has_model(log: SlotLog) -> bool:
-    provider = log.runtime.providers.get(log.provider)
-    return provider.ready and not provider.scripted
+    provider, given = log.runtime.providers.get(log.provider), log.runtime.shared(Shelf).has_model
+    return provider.ready and not provider.scripted if given is None else given
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,14 +101,14 @@ class Scene:
         place = self.place.after_choice(self.step.choices[index].then)
         entries = list(self._closing(pressed))
         if pressed is None:
-            return [*entries, *self.moved(replace(place, said=said or place.said))]
+            return [*entries, *self.moved(replace(place, said=said or place.said), self.step.facts)]
         offer = self.log.state.of(State).offer
         assert offer
         post = Post(
             kind="post", contact=offer["contact"], group=new_id(), role="player", text=offer["options"][pressed]
         )
         place = replace(place, thread=offer["contact"], bubble=post["group"], said="")
-        return [*entries, *self.moved(place, settles=True), placed(self.log, post)]
+        return [*entries, *self.moved(place, self.step.facts, settles=True), placed(self.log, post)]
 
     def call(self) -> list[AnyEntry]:
         assert self.step.call
@@ -121,7 +121,7 @@ class Scene:
     def answer(self, value: Any) -> list[AnyEntry]:
         assert self.step.call
         cursor = replace(self.step.here, answers=[*self.step.here.answers, [*self.step.call, value]])
-        return self.moved(replace(self.place, cursor=cursor, calling=""))
+        return self.moved(replace(self.place, cursor=cursor, calling=""), self.step.facts)
 
     def moved(self, place: Place, facts: Mapping[str, Any] | None = None, *, settles: bool = False) -> list[AnyEntry]:
         entry = Moved(kind="moved", changes=difference(dict(self.saved), place.saved()))

@@ -45,9 +45,9 @@ async def decide(
     members = {
         "english": {"type": "string"},
         "claim": {"type": "string"},
-        "answer": {"enum": list(dict.fromkeys(options))},
+        "option": {"enum": list(dict.fromkeys(options))},
     }
-    wanted = {"type": "object", "properties": members, "required": ["answer"], "additionalProperties": False}
+    wanted = {"type": "object", "properties": members, "required": ["option"], "additionalProperties": False}
     prompt = Prompt(
         [Message("system", _TASK), *_examples(), Message("user", _case(question, options, earlier, said))],
         question=Question("generate", question),
@@ -56,13 +56,13 @@ async def decide(
         private=True,
     )
     answer = await models.answer(provider, prompt, AnswerSchema(wanted, wanted | {"required": [*members]}), "verdict")
-    return options.index(answer["answer"])
+    return options.index(answer["option"])
 
 
 def _examples() -> Iterator[Message]:
     for (question, options), said, english, claim, answer in _EXAMPLES:
         yield Message("user", _case(question, options, [], said))
-        yield Message("assistant", dump({"english": english or said, "claim": claim, "answer": answer}))
+        yield Message("assistant", dump({"english": english or said, "claim": claim, "option": answer}))
 
 
 def _case(question: str, options: Sequence[str], earlier: Sequence[str], said: str) -> str:

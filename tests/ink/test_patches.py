@@ -1,0 +1,126 @@
+"""A saved place outlives a patch to the story."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from bridge.features.story.entries import difference, patched
+from bridge.features.story.ink import Cursor, Ink
+from bridge.features.story.source import Source
+from tests.ink.test_playing import begin
+from tests.support.game import DOOR
+from tests.support.ink import choose, export, lines, offer, told
+
+OLD = """
+    EXTERNAL OpenDoor(id)
+    VAR price = 5
+    -> dock
+    === dock
+    mei: The ferry is late.
+    ~ OpenDoor(1)
+    mei: I have opened the gate.
+    - (hub)
+    * [Ask about Bo] mei: He is asleep.
+    * [Ask about the fog] mei: It will lift.
+    * [Board] -> deck
+    - -> hub
+    === deck
+    mei: It costs {price}.
+    -> END
+"""
+
+
+def play(ink, cursor, until=None):
+    """Returns the lines and calls up to a line or to the choices, and the cursor there."""
+    seen = []
+    while True:
+        step = ink.step(cursor, {})
+        assert not step.fault
+        if step.call:
+            seen.append(step.call[0])
+            cursor = replace(step.here, answers=[[*step.call, True]])
+            continue
+        seen += [step.text] if step.text else []
+        if step.then:
+            cursor = step.then
+            if step.text == until:
+                return seen, cursor
+        else:
+            return [*seen, *(f"* {each.text}" for each in step.choices)], step.here
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options"),
+    [
+        ("mei: The ferry is late.", "mei: Hello.\nmei: Well.\nmei: The ferry is late.", ["Ask about Bo", "Board"]),
+        ("* [Ask about Bo]", "* [Wave] mei: Hi.\n* [Ask about Bo]", ["Wave", "Ask about Bo", "Board"]),
+        ("* [Ask about Bo] mei: He is asleep.", "", ["Board"]),
+        ("[Ask about the fog]", "[What about this fog?]", ["Ask about Bo", "Board"]),
+        ("dock", "harbour", ["Ask about Bo", "Board"]),
+        ("- (hub)", "* [Hm]\n- mei: So.\n- (hub)", ["Ask about Bo", "Board"]),
+    ],
+)
+async def test_an_old_save_goes_on_at_its_choices_and_the_door_stays_opened_once(stage, old, new, options):
+    game = await begin(stage, OLD, commands=[DOOR])
+    await choose(game, "Ask about the fog")
+    await game.until(lambda: "It will lift." in game.texts and offer(game))
+    before = lines(game)
+    export(stage.folder, OLD.replace(old, new).replace("price = 5", "price = 7"))
+    await stage.start()
+    game = await stage.join(commands=[DOOR])
+    await game.until(lambda: offer(game) and offer(game)[1] == options)
+    await choose(game, "Board")
+    await told(game, "It costs 7.")
+    assert lines(game) == [*before, "Board", "It costs 7."] and not game.calls
+
+
+async def test_a_story_that_had_ended_goes_on_into_a_new_chapter(stage):
+    await told(await begin(stage, "mei: One.\nmei: Two.\n-> END"), "Two.")
+    export(stage.folder, "mei: Zero.\nmei: One.\nmei: Two.\n-> next\n=== next\nmei: Three.\n-> END")
+    await stage.start()
+    await told(game := await stage.join(), "Three.")
+    assert lines(game) == ["One.", "Two.", "Three."]
+
+
+def test_a_place_inside_a_tunnel_finds_its_way_back(tmp_path):
+    source = "mei: A\n-> aside ->\nmei: D\n-> END\n=== aside\nmei: B\nmei: C\n->->"
+    _, cursor = play(Ink(Source(export(tmp_path, source))), Cursor(), until="mei: B")
+    new = source.replace("mei: A", "mei: 0\nmei: A").replace("mei: B", "mei: 1\nmei: B\nmei: 2")
+    assert play(Ink(Source(export(tmp_path, new))), cursor)[0] == ["mei: 2", "mei: C", "mei: D"]
+
+
+def test_a_place_that_is_gone_is_a_fault_and_no_guess(tmp_path):
+    _, cursor = play(Ink(Source(export(tmp_path, OLD))), Cursor(), until="mei: The ferry is late.")
+    other = Ink(Source(export(tmp_path, "-> moon\n=== moon\nbo: Quite another tale.\nbo: Indeed.\n-> END")))
+    assert "nothing like it is left" in other.step(cursor, {}).fault
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_random_edits_every_place_goes_on_after_its_own_line(tmp_path, seed):
+    chance = random.Random(seed)
+    old = [f"mei: line {number}" for number in range(24)]
+    new = [
+        each
+        for line in old
+        for each in chance.choice([[line]] * 6 + [[], [f"{line} again"], [line, f"bo: after {line}"]])
+    ]
+    first, second = (
+        Ink(Source(export(tmp_path, "\n".join(["-> k", "=== k", *each, "bo: fin", "-> END"])))) for each in (old, new)
+    )
+    for line in (each for each in old if each in new):
+        _, cursor = play(first, Cursor(), until=line)
+        assert play(second, cursor)[0] == [*new[new.index(line) + 1 :], "bo: fin"]
+
+
+def test_the_logged_changes_rebuild_any_place():
+    chance = random.Random(0)
+
+    def value(depth):
+        if depth and chance.random() < 0.6:
+            return {key: value(depth - 1) for key in chance.sample("abcd", chance.randrange(4))}
+        return chance.choice([0, 1, True, "", "x", [], [None, {"a": 1}]])
+
+    for _ in range(2000):
+        old, new = {"k": value(3)}, {"k": value(3)}
+        assert difference(patched(old, difference(old, new)), new) == {} and patched(old, difference(old, new)) == new
