@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
     project = Project(load(args.config))
     world = read_scenarios(args.scenario)[0].scenario if args.scenario else World()
-    world.contact = args.contact or world.contact
+    world.contact, world.story = args.contact or world.contact, False
     world.facts |= {key: read_value(text, "--fact") for key, text in _pairs(args.fact).items()}
     for path, text in _pairs(args.state).items():
         world.state = _with(world.state, path.split("."), read_value(text, "--state"))

@@ -32,7 +32,9 @@ async def call_alone(playthrough: Playthrough, name: str, args: dict[str, Any]) 
     """Plays a turn whose whole reply is this call."""
     assert playthrough.scenario_model
     reply = Reply.model_construct(calls=[CallSpec(name, args)])  # Binding, not a scenario's checks, judges the name.
-    played = await playthrough.play(Step(event="A command is tried by itself.", reply=[reply, Reply()]))
+    await playthrough.play(Step.model_construct())  # This takes the calls of a story's opening.
+    step = Step(event="A command is tried by itself.", contact=playthrough.world.contact, reply=[reply, Reply()])
+    played = await playthrough.play(step)
     if not played.calls:
         raise BridgeError("not_called", f"The turn ended before {name} was called: {played.error}")
     return played
@@ -112,6 +114,14 @@ class Bench:
         """The player answers the open form."""
         return self._play({"submit": answers, **step})
 
+    def choose(self, words: str, **step: Any) -> Played:
+        """The player presses the story's button that has these words."""
+        return self._play({"choose": words, **step})
+
+    def look(self) -> Played:
+        """Nothing is done. As the first step, it has the story's opening."""
+        return self._play({}, expect={"lines": []})
+
     def generate(self, prompt: str, **step: Any) -> Played:
         """Asks outside the chat, with `schema` or `choices`. The answer is the result's `value`."""
         return self._play({"generate": prompt, **step})
@@ -135,8 +145,8 @@ class Bench:
         __tracebackhide__ = True
         if "expect" in keys:
             raise TypeError("write bench.say(...).expect(...)")
-        step, scenario_model = from_data(keys | unchecked, "step").read(Step), self._playthrough.scenario_model
-        if step.reply is None and step.needs_reply and not (scenario_model and scenario_model.fallback):
+        step = from_data(keys | unchecked, "step").read(Step)
+        if self._project.lacks_reply(step, self._world):
             raise TypeError("give a reply=, since the config has no scripted provider to write one")
         played = self._loop.run(self._playthrough.play(step))
         if played.error and played.error.endswith("[no_reply]"):

@@ -18,7 +18,7 @@ from bridge.testing.reading import from_data
 from bridge.testing.scenario import CallSpec, Expect
 
 _STATUSES = {"called": ["ok"], "refused": ["refused"], "failed": ["failed"], "not_called": ["ok", "failed", "unknown"]}
-_PHRASES = ("text", "not_text", "matches", "prompt", "not_prompt")
+_PHRASES = ("text", "not_text", "matches", "prompt", "not_prompt", "not_lines")
 _SHOWN_CHARS = 600
 
 
@@ -70,6 +70,14 @@ class Played:
     """In a group, the members who replied, in order."""
     arrived: list[str] = field(default_factory=list)
     """The text of each waiting message that was delivered."""
+    lines: list[str] = field(default_factory=list)
+    """The story's written lines that were posted. The first step also has the opening ones."""
+    choices: list[str] = field(default_factory=list)
+    """The buttons that are open after it."""
+    ending: str | None = None
+    """Once the story has ended, its `# ending` tag, or else its last knot."""
+    story_fault: str | None = None
+    """Why the story has stopped, with the file and line."""
     value: Any = None
     """The answer to a `generate`, or the list of a `suggest`."""
     _registry: Registry = field(default_factory=Registry, repr=False)
@@ -84,11 +92,14 @@ class Played:
 
 def transcript(played: Played) -> list[str]:
     lines = [f"reply: {_short(played.text)}"] if played.text else []
+    lines += [f"line:  {_short(line)}" for line in played.lines]
     return lines + [f"call:  {_short(str(call))}" for call in played.calls]
 
 
 def differences(expect: Expect, played: Played) -> Iterator[tuple[Key, str]]:
     """Returns the key of each expectation that was not met, and the difference."""
+    if played.story_fault:
+        yield (), f"the story has stopped: {played.story_fault}"
     for kind, wanted in expect:
         parts: Iterable[tuple[Any, Any]] = enumerate(wanted) if kind in _PHRASES else [("", wanted)]
         if kind in ("state", "facts", "tables"):
@@ -114,9 +125,17 @@ def _difference(kind: str, wanted: Any, played: Played) -> str | None:
             return _diff(kind, f"/{wanted.pattern}/", dump(played.text))
         case "speakers" if wanted != played.speakers:
             return _diff(kind, ", ".join(wanted), ", ".join(played.speakers) or "no member of a group")
-        case "arrived":
-            partners = _paired(wanted, played.arrived, lambda words, text: folded(words) in folded(text))
-            return _listed(kind, list(map(dump, wanted)), list(map(dump, played.arrived)), partners)
+        case "arrived" | "choices":
+            texts = getattr(played, kind)
+            partners = _paired(wanted, texts, lambda words, text: folded(words) in folded(text))
+            return _listed(kind, list(map(dump, wanted)), list(map(dump, texts)), partners)
+        case "lines":
+            return _lines(wanted, played.lines)
+        case "not_lines" if said := [line for line in played.lines if folded(wanted) in folded(line)]:
+            return _diff(kind, f"nothing like {dump(wanted)}", dump(said[0]))
+        case "ending" if not _is_ending(wanted, played.ending):
+            names = {"True": "any ending", "False": "not ended", "None": "not ended"}
+            return _diff(kind, names.get(str(wanted), str(wanted)), played.ending or "not ended")
         case "asks" if not set(wanted) <= set(played.asks):
             return _diff(kind, ", ".join(wanted), ", ".join(played.asks) or "no form")
         case "value":
@@ -131,6 +150,25 @@ def _difference(kind: str, wanted: Any, played: Played) -> str | None:
         case "called" | "not_called" | "refused" | "failed":
             return _calls(kind, wanted, played)
     return None
+
+
+def _lines(wanted: list[str], lines: list[str]) -> str | None:
+    """Each of `wanted` must come after the one before it, in the same line or a later one."""
+    if not wanted:
+        return _diff("lines", "no line", dump(lines)) if lines else None
+    rest = "\n".join(map(folded, lines))
+    for at, words in enumerate(wanted):
+        _, found, rest = rest.partition(folded(words))
+        if not found:
+            after = f" after {dump(wanted[at - 1])}" if at else ""
+            return _diff("lines", f"…{words}…{after}", dump(lines) if lines else "no line")
+    return None
+
+
+def _is_ending(wanted: Any, ending: str | None) -> bool:
+    if wanted is None or isinstance(wanted, bool):
+        return bool(wanted) == (ending is not None)
+    return ending is not None and folded(str(wanted)) == folded(ending)
 
 
 def _values(kind: str, key: str, wanted: Any, values: dict[str, Any]) -> str | None:

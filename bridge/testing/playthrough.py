@@ -1,10 +1,10 @@
 """Runs one playthrough without a game, on the real engine, in a temporary folder."""
 
 import asyncio
+import contextlib
 import itertools
 import time
-from collections import Counter, deque
-from collections.abc import AsyncGenerator
+from collections import ChainMap, Counter
 from copy import deepcopy
 from typing import Any
 
@@ -14,63 +14,36 @@ from pydantic import ValidationError
 from bridge import installed
 from bridge.api.session import ClientSession
 from bridge.api.slots import Slots
-from bridge.config.model import ProviderConfig
 from bridge.engine.middleware import Middleware, ProviderRequest, Stream
 from bridge.engine.slot import Slot
-from bridge.errors import BridgeError, Stopped
+from bridge.errors import BridgeError
 from bridge.protocol import PROTOCOL, requests
 from bridge.protocol.outgoing import Bubble, Frame, Ok
-from bridge.providers.base import Provider
 from bridge.providers.types import Delta, End, Prompt
 from bridge.slot.log import SlotLog
-from bridge.storage.entries import calls_in, new_id, pick
+from bridge.storage.entries import calls_in, pick
 from bridge.storage.schema import InTree
 from bridge.testing.played import Called, Played
-from bridge.testing.scenario import Reply, Step, World
+from bridge.testing.scenario import Step, World
+from bridge.testing.scenario_model import ScenarioModel
 
 _REFUSALS = {"vetoed": "vetoed", "hook_failed": "error", "bad_form": "bad_form", "form_closed": "bad_form"}
 """Errors that keep a turn from starting, but are a result to check rather than a fault of the scenario."""
 
 
-class ScenarioModel(Provider):
-    """A provider that gives the replies which a step lists. For a step with none, the `fallback` answers."""
+class _StandIns(Middleware):
+    """Offline, a feature's `ANSWERS` answer its own requests, by their purpose."""
 
-    scripted = True
+    def __init__(self, slot: Slot, model: ScenarioModel) -> None:
+        self._slot, self._model = slot, model
+        self._answers = ChainMap(*installed.provided("scenario", "ANSWERS"))
 
-    def __init__(self, config: ProviderConfig, fallback: Provider | None) -> None:
-        super().__init__("scenario", config)
-        self.model = "scripted"
-        self.fallback = fallback
-        self.lines: deque[Reply] | None = None
-        self.means: list[str] | None = None
+    def around(self, request: ProviderRequest, stream: Stream) -> Stream:
+        return self._answer(request) if request.purpose in self._answers else stream
 
-    @property
-    def takes_extra_requests(self) -> bool:
-        return bool(self.lines)
-
-    async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta | End, None]:
-        judged = prompt.question if prompt.question and prompt.question.kind == "judge" else None
-        if (self.means if judged else self.lines) is None and self.fallback:
-            async for item in self.fallback.stream(prompt):
-                yield item
-            return
-        if judged:
-            yield Delta(judged.answer(self.means or ()))
-            yield End("stop")
-            return
-        if not self.lines:
-            raise Stopped(
-                "no_reply",
-                "the model was asked again, as it is after a tool call, a result or a refusal. "
-                "Make `reply` a list, with one more item.",
-            )
-        reply = self.lines.popleft()
-        if reply.text:
-            yield Delta(text=reply.text)
-        for index, call in enumerate(reply.calls):
-            function = {"name": call.name, "arguments": orjson.dumps(call.args).decode()}
-            yield Delta(tools=[{"index": index, "id": f"call_{new_id()}", "function": function}])
-        yield End("tool_calls" if reply.calls else "stop")
+    async def _answer(self, request: ProviderRequest) -> Stream:
+        yield Delta(await self._answers[request.purpose](self._slot, self._model, request.prompt))
+        yield End("stop")
 
 
 class _Recorder(Middleware):
@@ -94,6 +67,10 @@ class _Socket:
     def send(self, frame: Frame) -> None:
         self.frames.put_nowait(frame)
 
+    def nudge(self, _: object) -> None:
+        """Wakes the reader, with a frame that answers nothing."""
+        self.send({"type": "ok", "id": ""})
+
     def close(self, code: int, reason: str) -> None:
         self.send({"type": "error", "id": None, "code": "closing", "message": reason, "retry": False})
 
@@ -111,9 +88,26 @@ class Playthrough:
         self._ids = map(str, itertools.count())
         self._answered: Counter[str] = Counter()
         self._allow = True
+        slots.middleware += [_StandIns(slot, scenario_model)] if scenario_model else []
         slots.middleware.append(self._recorder)
 
+    @property
+    def contact(self) -> str:
+        """Who is spoken to in a step that names nobody."""
+        threads = (thread(self.slot) for thread in installed.provided("scenario", "thread"))
+        is_named = "contact" in self.world.model_fields_set
+        return self.world.contact if is_named else next(filter(None, threads), self.world.contact)
+
     async def begin(self) -> None:
+        """Builds the world, and lets a story open. What that does counts towards the first step."""
+        with contextlib.ExitStack() as stack:
+            for opening in installed.provided("scenario", "opening"):
+                stack.enter_context(opening(self.slot, self.world))
+            await self._build_world()
+        self._recorder.commits, self._recorder.prompts = [], []
+        await self._come_to_rest()
+
+    async def _build_world(self) -> None:
         world, state = self.world, self.slot.log.state
         specs = [mock.spec(name) for name, mock in world.game.items()]
         await self._session.begin(
@@ -135,19 +129,16 @@ class Playthrough:
         state.last_run = {name: {"call": "", "at": time.time()} for name in world.just_used}
 
     async def play(self, step: Step) -> Played:
-        """Raises `BridgeError` if the bridge refuses the step itself."""
-        contact = step.contact or self.world.contact
-        self._recorder.commits, self._recorder.prompts = [], []
+        """Returns once all has come to rest. Raises `BridgeError` if the bridge refuses the step itself."""
         self._allow = step.confirm
-        for check_step in installed.provided("scenario", "check_step"):
-            check_step(self.slot.log.runtime.config, step)
+        self._check_means(step)
         if self.scenario_model:
-            self.scenario_model.means = step.means
-            self.scenario_model.lines = None if step.reply is None else deque(step.reply)
+            self.scenario_model.take_up(step)
         if step.game_time is not None:
             await self._request("state.set", values={}, game_time=step.game_time)
         await self._set_facts(step.facts, step.hidden_facts)
-        await self._finish_turns()
+        await self._come_to_rest()
+        contact = step.contact or self.contact
         speakers = self.slot.log.contacts[contact].members or [contact]
         specs = {spec.name: spec for each in speakers for spec in self.slot.catalog.of(each, locked=True).specs}
         played = Played(_registry=self.slot.clients.registry(None, tuple(specs.values())))
@@ -155,17 +146,28 @@ class Playthrough:
             await self._question(step, contact, played)
         elif step.kind:
             await self._send(step, contact, played)
-            await self._finish_turns()
-        entries = [entry for commit in self._recorder.commits for entry in commit]
+        await self._come_to_rest()
+        commits, prompts = self._recorder.commits, self._recorder.prompts
+        self._recorder.commits, self._recorder.prompts = [], []
+        if self.scenario_model and self.scenario_model.fault:
+            raise BridgeError("bad_scenario", self.scenario_model.fault)
+        entries = [entry for commit in commits for entry in commit]
         _note_replies(entries, played)
         if asks and played.status == "done":
             played.text = played.value if isinstance(played.value, str) else orjson.dumps(played.value).decode()
         played.state, played.facts = deepcopy((self.slot.log.state.pack, self.slot.log.state.facts_for(contact)[0]))
         for observe in installed.provided("scenario", "observe"):
-            observe(self.slot.log, contact, self._recorder.commits, played)
+            await observe(self.slot, contact, commits, played)
         played.calls = _calls(entries)
-        played.prompt = "\n".join(message.content for prompt in self._recorder.prompts for message in prompt.messages)
+        played.prompt = "\n".join(message.content for prompt in prompts for message in prompt.messages)
         return played
+
+    def _check_means(self, step: Step) -> None:
+        """Words that name nothing would make a step pass for the wrong reason, if it expects that nothing fires."""
+        known = [each for statements in installed.provided("scenario", "statements") for each in statements(self.slot)]
+        for words in step.means or ():
+            if not any(words.casefold() in statement.casefold() for statement in known):
+                raise BridgeError("bad_scenario", f"means: no cue's `means` has the words {words!r}, nor any exit's.")
 
     async def _question(self, step: Step, contact: str, played: Played) -> None:
         assert step.kind
@@ -183,7 +185,9 @@ class Playthrough:
     async def _send(self, step: Step, contact: str, played: Played) -> None:
         assert step.kind
         try:
-            if step.kind != "submit":
+            if fields_of := ChainMap(*installed.provided("scenario", "REQUESTS")).get(step.kind):
+                await self._request(step.kind, **fields_of(self.slot, step))
+            elif step.kind != "submit":
                 fields = {"reply": True, "to": step.to, "once": step.once, "speaker": step.speaker, "when": step.when}
                 await self._request(step.kind, text=step.text, contact=contact, **fields)
             elif bubble := next((each for each in self.slot.log.screen.render() if _asks(each, contact)), None):
@@ -195,10 +199,21 @@ class Playthrough:
                 raise
             played.status, played.error = _REFUSALS[error.code], error.message
 
-    async def _finish_turns(self) -> None:
-        """Waits until no turn is running. One step may have several, since a waiting event starts its own."""
-        while self.slot.log.state.turns:
-            await self._next()
+    async def _come_to_rest(self) -> None:
+        """Waits until no turn runs and no feature is at `work`. Each may start the other, so it looks again."""
+        seen = None
+        while seen != len(self._recorder.commits):
+            seen = len(self._recorder.commits)
+            self.slot.log.start_due()
+            while (tasks := self._work()) or self.slot.log.state.turns:
+                for task in tasks:
+                    task.remove_done_callback(self._socket.nudge)
+                    task.add_done_callback(self._socket.nudge)
+                await self._next()
+
+    def _work(self) -> list[asyncio.Task[None]]:
+        tasks = (work(self.slot) for work in installed.provided("scenario", "work"))
+        return [task for task in tasks if task and not task.done()]
 
     def _answer(self, name: str) -> dict[str, Any]:
         answers = self.world.game[name].results or [self.world.game[name]]
@@ -236,11 +251,13 @@ class Playthrough:
 
 
 def _asks(bubble: Bubble, contact: str) -> bool:
-    return bubble["contact"] == contact and any(part.get("status") == "open" for part in bubble.get("parts", ()))
+    parts = (part for part in bubble.get("parts", ()) if part["type"] == "form")
+    return bubble["contact"] == contact and any(part["status"] == "open" for part in parts)
 
 
 def _note_replies(entries: list[InTree], played: Played) -> None:
-    ends = [entry for entry in entries if entry["kind"] == "end"]
+    commands = {entry["group"] for entry in entries if "runs" in entry}  # Such a turn is no one's reply.
+    ends = [entry for entry in entries if entry["kind"] == "end" and entry["group"] not in commands]
     played.text = "\n".join(end["text"] for end in ends)
     played.speakers = [end["speaker"] for end in ends if "speaker" in end]
     if unusual := next((end for end in ends if end["status"] != "done"), None):

@@ -21,11 +21,15 @@ from bridge.providers.scripted import ScriptedProvider
 from bridge.slot.runtime import Runtime
 from bridge.storage.files import FileStore
 from bridge.testing.played import differences, transcript
-from bridge.testing.playthrough import Playthrough, ScenarioModel
+from bridge.testing.playthrough import Playthrough
 from bridge.testing.reading import Written, Yaml
 from bridge.testing.scenario import Step, World
+from bridge.testing.scenario_model import ScenarioModel
 
 Verdict = Literal["passed", "failed", "error", "skipped"]
+
+_STORY_WENT_ELSEWHERE = ("no_button", "thread_locked")
+_NEEDS_PROVIDER = "has no `reply`, so it needs --provider"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +87,7 @@ class Project:
     async def open_playthrough(self, world: World, model: Model | None = None) -> AsyncIterator[Playthrough]:
         scenario_model = None
         if model:
-            config, providers = model.config, model.providers
+            config, providers = model.config.model_copy(deep=True), model.providers
         else:
             scenario_model = ScenarioModel(self._section(self.config.provider), self._rules_model)
             config = self.config.model_copy(update={"provider": scenario_model.name, "fallback": []}, deep=True)
@@ -124,9 +128,16 @@ class Project:
                     if not await _passes(playthrough, step, result, written.source, key):
                         break
         except BridgeError as error:
-            result.verdict, result.report = "error", [f"{written.source.place_of(key)}: {error.message}"]
+            result.verdict = "failed" if error.code in _STORY_WENT_ELSEWHERE else "error"
+            result.report = [f"{written.source.place_of(key)}: {error.message}"]
         result.seconds = time.perf_counter() - began
         return result
+
+    def lacks_reply(self, step: Step, world: World) -> bool:
+        """Returns whether it is plain beforehand that nothing can answer this step offline."""
+        answered = (each(self.config, world) for each in installed.provided("scenario", "answers_messages"))
+        is_needed = step.needs_reply and not (step.kind == "say" and any(answered))
+        return is_needed and step.reply is None and not self._rules_model
 
     def _section(self, provider: str) -> ProviderConfig:
         return self.config.providers.get(provider) or ProviderConfig()
@@ -135,16 +146,25 @@ class Project:
         if model:
             return "it is marked `offline`" if written.scenario.offline else None
         for at, step in enumerate(written.scenario.steps):
-            if step.needs_reply and step.reply is None and not self._rules_model:
-                return f"{written.source.place_of(('steps', at))} has no `reply`, so it needs --provider"
+            if self.lacks_reply(step, written.scenario):
+                return f"{written.source.place_of(('steps', at))} {_NEEDS_PROVIDER}"
         return None
 
 
 async def _passes(playthrough: Playthrough, step: Step, result: Result, source: Yaml, key: Key) -> bool:
     played = await playthrough.play(step)
+    is_unanswered = step.kind == "say" and step.reply is None and (played.error or "").endswith("[no_reply]")
+    # A step that looks for the story's answer has failed, and must not hide behind a skip.
+    if is_unanswered and not (step.means or step.verdicts or step.expect.lines or step.expect.ending):
+        result.verdict, result.report = "skipped", [f"{source.place_of(key)} {_NEEDS_PROVIDER}"]
+        return False
     found = [f"{source.place_of((*key, 'expect', *part))}: {text}" for part, text in differences(step.expect, played)]
     if playthrough.scenario_model and (unused := playthrough.scenario_model.lines) and played.status == "done":
         found.append(f"{source.place_of(key)}: the turn ended with {len(unused)} of the items of `reply` unused.")
+    if playthrough.scenario_model and (unasked := playthrough.scenario_model.verdicts):
+        found.append(
+            f"{source.place_of(key)}: {len(unasked)} of the `verdicts` were not asked for. Is `has_model` true?"
+        )
     if found:
         result.verdict = "error" if result.model and played.status == "error" else "failed"
         shown = (

@@ -16,7 +16,7 @@ from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.protocol.shapes import CommandName, CommandSpec, Secret, TurnStatus
 
-_OPENERS = ("say", "event", "post", "submit", "generate", "suggest")
+_OPENERS = ("say", "event", "post", "submit", "choose", "generate", "suggest")
 _ONLY_WITH = {
     "schema": (("generate",), "only a `generate` has a schema"),
     "choices": (("generate",), "only a `generate` has choices"),
@@ -26,6 +26,9 @@ _ONLY_WITH = {
     "when": (("event", "post"), "only an `event` or a `post` can wait, and it needs a condition"),
 }
 """For a key of a step, the openers that it may go with, and the error for any other."""
+_OF_THE_WORLD = {"state", "facts", "tables"}
+_WITHOUT_A_TURN = {"arrived", "lines", "not_lines", "choices", "ending"}
+"""Expectations of what may come though the step sends nothing."""
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 _OTHER_TYPES = {"str": "string", "text": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _STATUSES = (*get_args(TurnStatus), "vetoed", "bad_form", "no_valid_answer")
@@ -157,6 +160,10 @@ class World(BaseModel):
     history: list[Line] = []
     contact: Words = DEFAULT_CONTACT
     locale: Words = "en"
+    story: bool = True
+    """Whether the project's story is played."""
+    has_model: bool | None = None
+    """Whether the story behaves as with a real model. The default is the truth."""
 
 
 class Expect(BaseModel):
@@ -175,6 +182,11 @@ class Expect(BaseModel):
     asks: Phrases = []
     speakers: list[Words] = []
     arrived: list[Words] = []
+    lines: list[Words] = []
+    not_lines: Phrases = []
+    choices: list[Words] = []
+    ending: Any = None
+    """Its name, or whether the story has ended at all."""
     state: Annotated[dict[str, Any], Field(min_length=1)] = {}
     facts: Annotated[dict[str, Any], Field(min_length=1)] = {}
     tables: Annotated[Tables, Field(min_length=1)] = {}
@@ -188,6 +200,7 @@ with warnings.catch_warnings(action="ignore"):  # The field hides pydantic's dep
         event: Words | None = None
         post: Words | None = None
         submit: dict[str, str] | None = None
+        choose: Words | None = None
         generate: Words | None = None
         suggest: NonNegativeInt | None = None
         schema: dict[str, Any] | None = None  # type: ignore[assignment]
@@ -204,6 +217,8 @@ with warnings.catch_warnings(action="ignore"):  # The field hides pydantic's dep
         reply: Annotated[list[Reply], AfterValidator(lambda replies: replies or [Reply()])] | None = None
         means: list[Annotated[Words, AfterValidator(str.strip)]] | None = None
         """Words of each statement that the scripted model is to judge true of the message."""
+        verdicts: list[Words] = []
+        """Words of the option that the scripted model picks, for one verdict after another."""
         confirm: bool = True
         expect: Expect = Field(default_factory=Expect)
 
@@ -215,7 +230,7 @@ with warnings.catch_warnings(action="ignore"):  # The field hides pydantic's dep
         @property
         def text(self) -> str:
             answers = ", ".join(f"{name}={answer}" for name, answer in (self.submit or {}).items())
-            return self.say or self.event or self.post or self.generate or answers
+            return self.say or self.event or self.post or self.choose or self.generate or answers
 
         @property
         def needs_reply(self) -> bool:
@@ -230,8 +245,8 @@ with warnings.catch_warnings(action="ignore"):  # The field hides pydantic's dep
                 value = getattr(self, key)
                 if key in given and value is not False and (value is None or self.kind not in openers):
                     raise ValueError(cause)
-            about_a_turn = "reply" in given or expected - {"state", "facts", "tables"}
-            if not self.kind and "arrived" not in expected and (about_a_turn or not given):
+            about_a_turn = "reply" in given or expected - _OF_THE_WORLD
+            if not (self.kind or expected & _WITHOUT_A_TURN) and (about_a_turn or not given):
                 raise ValueError("this step has no `say` or `event`. If it belongs to the step above, remove its dash")
             return self
 

@@ -49,3 +49,5 @@ class Shelf:
 
     def __init__(self, runtime: Runtime) -> None:
         self.book = read_book(runtime.config)
+        self.has_model: bool | None = None
+        """What a scenario has the story believe, whatever the provider is."""

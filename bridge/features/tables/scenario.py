@@ -5,6 +5,7 @@ import math
 import re
 
 from bridge.config.section import Section
+from bridge.engine.slot import Slot
 from bridge.features.tables import store
 from bridge.features.tables.apply import ContactTables, Operation, OperationError, apply, by_age, tables_of
 from bridge.features.tables.config import VERBS, Config
@@ -31,8 +32,8 @@ async def set_up(log: SlotLog, world: World) -> None:
         await store.edit(log, world.contact, [Operation("insert", rows[at][0], "", rows[at][1])])
 
 
-def observe(log: SlotLog, contact: str, commits: object, played: Played) -> None:
-    played.tables = {table["name"]: [row["cells"] for row in table["rows"]] for table in store.read(log, contact)}
+async def observe(slot: Slot, contact: str, commits: object, played: Played) -> None:
+    played.tables = {table["name"]: [row["cells"] for row in table["rows"]] for table in store.read(slot.log, contact)}
 
 
 def capture(turn: SavedTurn) -> None:
