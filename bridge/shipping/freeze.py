@@ -34,12 +34,12 @@ sys.exit(main())
 # A frozen program ignores PYTHONUTF8, and a game's environment may have no locale at all. Hence `X utf8=1`.
 _SPEC = """
 import json, pathlib
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_dynamic_libs, copy_metadata
 
 given = json.loads(pathlib.Path("options.json").read_bytes())
 common = {"name": "tablet-bridge", "upx": False}
 datas = [*map(tuple, given.pop("datas")), *copy_metadata("tablet-bridge")]
-found = Analysis(["entry.py"], datas=datas, **given)
+found = Analysis(["entry.py"], datas=datas, binaries=collect_dynamic_libs("bink"), **given)
 program = EXE(PYZ(found.pure), found.scripts, [("X utf8=1", None, "OPTION")], exclude_binaries=True, **common)
 COLLECT(program, found.binaries, found.datas, **common)
 pathlib.Path("contents.json").write_text(json.dumps([*found.pure, *found.scripts, *found.binaries, *found.datas]))

@@ -1,0 +1,1 @@
+"""Measures a story's verdicts on a real model."""
