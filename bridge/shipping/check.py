@@ -16,6 +16,7 @@ from typing import Any
 import tomlkit
 from aiohttp import web
 
+from bridge import installed
 from bridge.client import Client, GameCommand
 from bridge.config.load import FILE_NAME
 from bridge.config.local import LOCAL
@@ -45,7 +46,10 @@ async def play_turn(program: Path, folder: Path, *, local: bool) -> str:
         log: list[str] = []
         try:
             async with _stand_in() as url, asyncio.timeout(_LOCAL_TIMEOUT_S if local else _TIMEOUT_S):
-                config.write_text(tomlkit.dumps(_settings(folder, url, local)), encoding="utf-8")
+                settings = _settings(folder, url, local)
+                for adjust in installed.provided("sidecar", "adjust_check"):
+                    adjust(settings, Path(scratch))
+                config.write_text(tomlkit.dumps(settings), encoding="utf-8")
                 reply = await _play(program, config, scratch, log)
         except (BridgeError, OSError) as error:
             cause = "it took too long" if isinstance(error, TimeoutError) else getattr(error, "message", error)

@@ -24,7 +24,7 @@ from bridge.storage.paths import Path, Rewind, Stretches, is_talk, taken_back_by
 from bridge.storage.schema import Entry, Head, Node
 from bridge.storage.terms import searchable
 
-LAYOUT = 12
+LAYOUT = 13
 """Raise this when the tables or `State` change: older caches are then rebuilt."""
 
 IMPORTED = "\n"

@@ -24,7 +24,8 @@ def test_it_holds_the_config_packs_lore_and_model_and_no_key(shipped):
     beside = {name for name in files if not name.startswith(f"{SYSTEM}/") and not name.endswith(".meta")}
     model = {"models/tiny.gguf", "models/LICENSE"}
     catalogues = {f"locales/{name}.po" for name in ("en", "ja", "ru")}
-    assert beside == {".copied.json", "bridge.toml", "指令/hull.py", "lore/lab.md", *model, *catalogues}
+    story = {"tale.ink.json", "tale.ja.po"}
+    assert beside == {".copied.json", "bridge.toml", "指令/hull.py", "lore/lab.md", *model, *catalogues, *story}
     assert f"{SYSTEM}/stale.so" not in files
     assert "Playing a turn on it, with tiny.gguf." in shipped.printed
     size = sum(path.lstat().st_size for name in files if (path := shipped.folder / name).suffix != ".meta")
@@ -61,7 +62,8 @@ async def test_it_opens_a_door_runs_the_model_and_ends_with_a_killed_game(shippe
     assert sidecar.returncode == 0 and workers
     for worker in workers:
         await wait_for_exit(worker.pid)
-    assert "打开1号门" in (tmp_path / "张 三/saves/main/log.jsonl").read_text(encoding="utf-8")
+    assert "打开1号门" in (log := (tmp_path / "张 三/saves/main/log.jsonl").read_text(encoding="utf-8"))
+    assert '"told":true' in log
 
 
 async def test_the_check_plays_on_a_stand_in_and_reports_a_sidecar_that_does_not_start(shipped, tmp_path):

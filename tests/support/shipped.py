@@ -11,6 +11,7 @@ import pytest
 
 from bridge.cli.sidecar import PROGRAM, SYSTEMS
 from tests.support.catalogues import write_catalogues
+from tests.support.ink import export
 
 SYSTEM = SYSTEMS[sys.platform]
 CONFIG = """# 这是空间站的设置文件，用记事本保存。
@@ -19,6 +20,7 @@ fallback = ["local"]
 commands = ["指令"]
 locales = "locales"
 memory.lore = "lore"
+story.ink = "tale.ink.json"
 
 [providers.scripted]
 chunk_delay_s = 0
@@ -67,6 +69,8 @@ def ship(root):
     model = write_tiny_model(root / "weights/tiny.gguf")
     lore = "实验室的门在二一四零年被封死，从此再也没有人进去过。"
     write(source, {"bridge.toml": CONFIG.format(model=model), "指令/hull.py": PACK, "lore/lab.md": lore}, "gbk")
+    export(source, "VAR told = false\n~ told = true\n-> END", "tale")
+    write(source, {"tale.ja.po": 'msgid ""\nmsgstr ""\n'})
     write_catalogues(source / "locales")
     write(source, {".env": "DEEPSEEK_API_KEY=secret", "指令/.env": "A=secret"})
     write(project, {"ProjectSettings/ProjectVersion.txt": ""})
