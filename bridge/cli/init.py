@@ -9,6 +9,19 @@ from bridge.errors import BridgeError
 
 _TEMPLATE = Path(__file__).with_name("template")
 _IGNORED = b"# Keys stay out of version control.\n.env\n"
+_STORY = b'''
+# Juno has a written story. To do without it, delete these two sections, story/ and scenarios/story.yaml.
+[story]
+ink = "story/story.ink.json"
+
+[contacts.juno]
+name = "Juno"
+commands = []
+system_prompt = """
+You are Juno, a young stowaway on a small space station, and you text the player from a borrowed tablet.
+Answer in one or two short sentences, in the player's language.
+"""
+'''
 _MEMORY = b"""
 [memory]
 # Characters recall what was said in other words, too. The first start downloads a model of 220 MB for this.
@@ -24,10 +37,10 @@ def run(args: argparse.Namespace) -> int:
     folder: Path = args.folder.expanduser()
     sources = {Path(FILE_NAME): STATION / FILE_NAME}
     sources |= {Path("commands", file.name): file for file in sorted(sample_commands().glob("*.py"))}
-    for pattern in ("commands/*.py", "scenarios/*.yaml"):
+    for pattern in ("commands/*.py", "scenarios/*.yaml", "story/story.ink*"):
         sources |= {file.relative_to(_TEMPLATE): file for file in sorted(_TEMPLATE.glob(pattern))}
     files = {folder / name: source.read_bytes() for name, source in sources.items()}
-    files[folder / FILE_NAME] += _MEMORY
+    files[folder / FILE_NAME] += _STORY + _MEMORY
     try:
         # A mix of the sample's files and the user's own would not run.
         if taken := [str(path) for path, data in files.items() if path.exists() and path.read_bytes() != data]:
