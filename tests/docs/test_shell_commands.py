@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [
     "README*.md",
     "docs/designer*.md",
+    "docs/writer*.md",
     "docs/unity*.md",
     "docs/godot*.md",
     "docs/renpy*.md",
