@@ -9,13 +9,13 @@ from pathlib import Path
 from bridge.cli import options
 from bridge.cli.terminal.lines import Line
 from bridge.cli.terminal.piped import PipedConsole
+from bridge.cli.terminal.rest import story_task
 from bridge.cli.terminal.saves import NamedSaves
 from bridge.cli.terminal.tablet import Tablet
 from bridge.cli.terminal.words import Words
 from bridge.client import Client
 from bridge.config.load import load
 from bridge.errors import BridgeError
-from bridge.locales.catalogues import Catalogues
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.server import Bridge, event_loop
 from bridge.storage.places import default_data_dir
@@ -47,7 +47,7 @@ async def _chat(args: argparse.Namespace) -> int:
     loaded = load(args.config)
     async with Bridge(loaded.config, loaded.env, data_dir, host="127.0.0.1", port=0) as bridge:
         try:
-            return await join(bridge.url, token=loaded.env.get("BRIDGE_TOKEN"), catalogues=bridge.context.catalogues)
+            return await join(bridge.url, token=loaded.env.get("BRIDGE_TOKEN"), own=bridge)
         except BridgeError as error:
             if error.code != "slot_locked":
                 raise
@@ -66,21 +66,25 @@ async def converse(
     contact: str | None = None,
     lang: str | None = None,
     data_dir: Path | None = None,
-    catalogues: Catalogues | None = None,
+    own: Bridge | None = None,
 ) -> int:
-    """Runs the tablet against the bridge at `url`, and returns the exit code. Named saves go in `data_dir`."""
-    words = Words(lang, catalogues=catalogues)
+    """Runs the tablet against the bridge at `url`, and returns the exit code. Named saves go in `data_dir`.
+    `own` is that bridge, if it runs in this process.
+    """
+    words = Words(lang, catalogues=own.context.catalogues if own else None)
     async with Client(url, slot, token=token or None, locale=words.lang) as client:
         known = [each.id for each in client.contacts]
         if contact not in (None, DEFAULT_CONTACT, *known):  # `default` answers even where it is not listed.
             raise BridgeError("unknown_contact", f"--contact {contact}: " + words("choose", names=", ".join(known)))
         tablet = Tablet(client, contact, words, NamedSaves(data_dir or default_data_dir(), slot))
+        own_slot = own.slots.find(slot) if own else None
+        tablet.story.is_known |= story_task(own_slot) is not None
         greeting = [Line("quiet", words("welcome", slot=slot, model=tablet.model())), *tablet.key_hint()]
         if _is_screen():
             from bridge.cli.terminal.screen import ScreenConsole
 
             return await ScreenConsole(tablet).run(greeting)
-        return await PipedConsole(tablet).run(greeting)
+        return await PipedConsole(tablet, own_slot).run(greeting)
 
 
 def _is_screen() -> bool:

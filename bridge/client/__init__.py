@@ -3,5 +3,6 @@
 from bridge.client.client import Client
 from bridge.client.commands import GameCommand, Result
 from bridge.client.replies import Reply
+from bridge.client.view import Choices
 
-__all__ = ["Client", "GameCommand", "Reply", "Result"]
+__all__ = ["Choices", "Client", "GameCommand", "Reply", "Result"]

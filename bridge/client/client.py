@@ -9,6 +9,7 @@ from bridge.client.commands import GameCommand
 from bridge.client.replies import Reply, TurnTracker
 from bridge.client.saved import read_saved
 from bridge.client.session import Session, new_id
+from bridge.client.view import Choices
 from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.protocol.conditions import Condition
@@ -36,6 +37,11 @@ class Client(Session):
     def turns(self) -> list[OpenTurn]:
         """The running turns, and those that the last snapshot showed waiting."""
         return list(self._view.turns.values())
+
+    @property
+    def choices(self) -> Choices | None:
+        """The story's open choices. Only one bubble at a time has any."""
+        return self._view.choices()
 
     @property
     def parallel(self) -> bool:
@@ -209,6 +215,10 @@ class Client(Session):
 
     async def retry(self, bubble: str | None = None, *, text: str | None = None, contact: str | None = None) -> Ok:
         return await self._send("retry", bubble=bubble, text=text, contact=contact)
+
+    async def choose(self, bubble: str, index: int) -> Ok:
+        """Presses one of a bubble's open choices, counted from 0."""
+        return await self._send("choose", bubble=bubble, index=index)
 
     async def confirm(self, call: str, allow: bool) -> bool:
         """Returns whether this was the first answer."""

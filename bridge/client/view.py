@@ -3,7 +3,16 @@
 from dataclasses import dataclass, field
 
 from bridge.protocol import pushes
-from bridge.protocol.shapes import Bubble, Contact, OpenTurn, ProviderInfo, Shape, TextPart
+from bridge.protocol.shapes import Bubble, ChoicesPart, Contact, OpenTurn, ProviderInfo, Shape, TextPart
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A story's open choices."""
+
+    bubble: str
+    contact: str
+    options: tuple[str, ...]
 
 
 @dataclass
@@ -25,6 +34,13 @@ class View:
     provider: str = ""
     providers: list[ProviderInfo] = field(default_factory=list)
     model_status: pushes.ModelStatus | None = None
+
+    def choices(self) -> Choices | None:
+        for bubble in reversed(self.bubbles.values()):
+            for part in bubble.parts or []:
+                if isinstance(part, ChoicesPart) and part.status == "open":
+                    return Choices(bubble.id, bubble.contact, tuple(each.text for each in part.options))
+        return None
 
     def apply(self, frame: Shape) -> None:
         if isinstance(frame, pushes.Sequenced):

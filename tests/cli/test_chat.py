@@ -1,5 +1,6 @@
 import asyncio
 import codecs
+import contextlib
 import json
 import os
 import shutil
@@ -21,6 +22,7 @@ from bridge.config.samples import STATION, sample_commands
 from bridge.errors import BridgeError
 from bridge.protocol.shapes import FormField
 from bridge.server import Bridge
+from tests.support.ink import export, story_keys
 from tests.support.vendor import Vendor, fails, says
 
 
@@ -165,6 +167,12 @@ class Screen(DummyOutput):
 
 @pytest.fixture
 async def screen(bridge, tmp_path, monkeypatch):
+    async with screen_on(bridge, tmp_path, monkeypatch) as screen:
+        yield screen
+
+
+@contextlib.asynccontextmanager
+async def screen_on(bridge, tmp_path, monkeypatch):
     monkeypatch.setattr("bridge.cli.chat._is_screen", lambda: True)
     with create_pipe_input() as keyboard, create_app_session(keyboard, screen := Screen(keyboard)):
         screen.running = asyncio.create_task(converse(bridge.url, "main", lang="en", data_dir=tmp_path))
@@ -271,3 +279,74 @@ async def test_it_names_the_open_thread_and_says_while_the_model_is_busy(screen,
         pass
     bridge.runtime.providers.set_status({"type": "model.status", "provider": "local", "state": "loading"})
     await screen.shows("Loading the model…")
+
+
+SAFE = """
+    bo: Awake? # lock
+    * [Yes]
+    * [No]
+    - player: Well, nearly.
+    A door slams. # pause: 2
+    mei: The code?
+    * [Give up] -> END
+    * [Right # says: 1987]
+    - mei: It opens.
+    * [Go in]
+    - mei: The end.
+    -> END
+"""
+PLAYED = """\
+Bo: Awake?
+  1. Yes
+  2. No
+You: No
+You: Well, nearly.
+* A door slams.
+Mei: The code?
+  1. Give up
+Now talking to Mei.
+Mei: It opens.
+  1. Go in
+You: Go in
+Mei: The end.
+"""
+
+
+@pytest.mark.parametrize("pace", [0, 0.1])
+async def test_a_whole_story_is_played_through_a_pipe(chat, tmp_path, pace):
+    export(tmp_path, SAFE)
+    config = f'story = {{ ink = "story.ink.json", pace = {pace} }}\ncontacts.mei.name = "Mei"\ncontacts.bo.name = "Bo"'
+    (tmp_path / "bridge.toml").write_text(f'provider = "scripted"\n{config}', encoding="utf-8")
+    assert (await chat("２\n1987\n/choose 1\n"))[:2] == (0, PLAYED)
+    code, out, err = await chat("1\n/new\n3\nhello\n")
+    assert code == 1 and "Bo: Awake?\n  1. Yes\n  2. No\n" in out.partition("The end.")[2]
+    assert all(each in err for each in ("no_choices", "Use one of: 1, 2.", "thread_locked"))
+
+
+async def test_a_pipe_plays_the_story_of_a_bridge_that_it_joins(chat, stage):
+    await stage.start(**story_keys(stage.folder, SAFE, 0.1))
+    async with Client(stage.bridge.url, "main") as game:
+        await game.until(lambda: game.choices)
+        assert (await chat("2\n1987\n1\n", "--url", stage.bridge.url))[:2] == (0, PLAYED)
+
+
+async def test_the_screen_shows_who_types_and_takes_a_number_once(stage, tmp_path, monkeypatch):
+    await stage.start(**story_keys(stage.folder, SAFE, 0.5))
+    async with screen_on(stage.bridge, tmp_path, monkeypatch) as screen:
+        await screen.shows("2. No")
+        screen.type("2\r2\r")
+        await screen.shows("Mei is typing…")
+        await screen.shows("Give up")
+        screen.type("1987\r")
+        await screen.shows("It opens.")
+        assert screen.text.count("You: No") == 1 and "choice" not in screen.text
+
+
+async def test_a_pipe_answers_a_storys_command_that_needs_confirming(chat, tmp_path):
+    export(tmp_path, "EXTERNAL Vent()\n{Vent(): Vented.|Shut.}\n* [Again]\n- {Vent(): Vented.|Shut.}\n-> END")
+    pack = "from bridge import command\n\n\n@command(confirm=True)\ndef Vent():\n    'Vents.'\n"
+    (tmp_path / "vent.py").write_text(pack, encoding="utf-8")
+    config = 'provider = "scripted"\ncommands = ["vent.py"]\nstory = { ink = "story.ink.json", pace = 0 }'
+    (tmp_path / "bridge.toml").write_text(config, encoding="utf-8")
+    code, out, err = await chat("y\n1\nn\n")
+    assert code == 0 and out.index("* Vented.") < out.index("You: Again") < out.index("* Shut."), err

@@ -5,24 +5,34 @@ import io
 import os
 import sys
 from collections.abc import Awaitable, Iterator
+from typing import TypeVar
 
+from bridge.cli.terminal import rest
 from bridge.cli.terminal.lines import Line, error_line
 from bridge.cli.terminal.slash import SlashCommands, as_message, is_command
 from bridge.cli.terminal.tablet import Tablet
+from bridge.client import Choices
 from bridge.commands.values import spell_call
 from bridge.config.text import encoding_of
+from bridge.engine.slot import Slot
 from bridge.errors import BridgeError
 from bridge.packs.invoke import Crash, invoke
-from bridge.protocol.pushes import Ok, Snapshot, TurnEnd
+from bridge.protocol.pushes import BubbleAdd, Ok, Snapshot, TurnEnd, TurnStart
 from bridge.protocol.shapes import Shape
 
 RECONNECT_TIMEOUT_S = 20
 ANSWERED = ("done", "truncated")
 
+T = TypeVar("T")
+
 
 class PipedConsole:
-    def __init__(self, tablet: Tablet) -> None:
+    def __init__(self, tablet: Tablet, own: Slot | None) -> None:
+        """`own` is the slot, if its bridge runs in this process."""
         self._tablet, self._client = tablet, tablet.client
+        self._own = own
+        self._offered: Choices | None = None
+        self._said = ""
         self._input = _read_lines(sys.stdin.fileno()) if sys.stdin else iter(())
         self._reading: asyncio.Future[str | None] | None = None
         self._unread: list[str] = []
@@ -47,7 +57,10 @@ class PipedConsole:
 
     async def run(self, greeting: list[Line]) -> int:
         self.show(*(line._replace(tone="error") for line in greeting))
-        self._tablet.recent()
+        recent = self._tablet.recent()
+        if self._tablet.story.is_known:  # It may have begun already.
+            self.show(*recent)
+            self._show_choices()
         self._client.subscribe(self._on_frame)
         tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._give_up_when_gone())]
         try:
@@ -59,11 +72,16 @@ class PipedConsole:
 
     async def _work(self) -> None:
         slash = SlashCommands(self._tablet, self)
-        while not (slash.quitting or self._reader_left) and (line := await self._next_line()) is not None:
+        while not (slash.quitting or self._reader_left):
+            await self._wait_for_story()
+            if (line := await self._next_line()) is None:
+                return
             try:
                 if is_command(line := line.strip()):
                     if (ok := await slash.run(line)) and ok.turn:
                         await self._wait_for_turn(self._status_of(ok.turn))
+                elif self._tablet.story.picks(line, self._tablet.contact):
+                    await self._tablet.choose(line)
                 elif line:
                     await self._wait_for_turn(self._ask(as_message(line)))
             except BridgeError as error:
@@ -71,16 +89,40 @@ class PipedConsole:
                 self.show(error_line(error))
 
     def _on_frame(self, frame: Shape) -> None:
-        if isinstance(frame, Ok) and frame.turn:
+        # A story's command may need the player's leave too, and a bridge of our own has no other player.
+        if isinstance(frame, Ok | TurnStart) and frame.turn and (self._own or isinstance(frame, Ok)):
             self._own_turns.add(frame.turn)
         elif isinstance(frame, TurnEnd):
             self._ends[frame.turn] = frame.status
         elif isinstance(frame, Snapshot):
             self._snapshots += 1
         self.show(*self._tablet.new_lines(frame, from_player=False))
+        # What the player typed is not repeated, but a choice or a line that the story gave them is new.
+        is_players = isinstance(frame, BubbleAdd) and frame.bubble.role == "player" and self._tablet.story.is_known
+        if isinstance(frame, BubbleAdd) and is_players and frame.bubble.text != self._said:
+            self.show(*self._tablet.lines(frame.bubble))
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        if self._offered != (choices := self._client.choices):
+            self._offered = choices
+            self.show(*self._tablet.story.lines())
+
+    async def _wait_for_story(self) -> None:
+        tablet = self._tablet
+        if self._own is None:
+            await rest.joined_story(self._client, tablet.story)
+        elif tablet.story.is_known:
+            await self._confirming(rest.own_story(self._client, self._own))
+        if tablet.follow_story() and not tablet.story.is_locked(tablet.contact):
+            self.show(Line("quiet", tablet.words("now_talking", name=tablet.name(tablet.contact))))
 
     async def _ask(self, text: str) -> str:
-        return (await self._client.ask(text, contact=self._tablet.contact)).status
+        self._said = text
+        try:
+            return (await self._client.ask(text, contact=self._tablet.contact)).status
+        finally:
+            self._said = ""
 
     async def _status_of(self, turn: str) -> str:
         snapshots = self._snapshots
@@ -92,13 +134,16 @@ class PipedConsole:
         return self._ends.get(turn, "cancelled")
 
     async def _wait_for_turn(self, status: Awaitable[str]) -> None:
+        self._failed |= await self._confirming(status) not in ANSWERED
+        await self._tablet.mark_read()
+
+    async def _confirming(self, job: Awaitable[T]) -> T:
         confirming = asyncio.create_task(self._confirm())
         try:
-            self._failed |= await status not in ANSWERED
+            return await job
         finally:
             confirming.cancel()
             await asyncio.gather(confirming, return_exceptions=True)
-        await self._tablet.mark_read()
 
     async def _confirm(self) -> None:
         def ours() -> bool:  # Another client's turn is for its own player to confirm.

@@ -65,6 +65,7 @@ class ScreenConsole:
         return answer
 
     async def run(self, greeting: list[Line]) -> int:
+        self._tablet.follow_story()
         self.show(*greeting, *self._tablet.recent())
         self._print()
         self._client.subscribe(self._on_frame)
@@ -107,7 +108,9 @@ class ScreenConsole:
         elif isinstance(frame, Snapshot):
             self._waiting = {turn.request: turn.text for turn in frame.turns if turn.status == "waiting" and turn.text}
         self.show(*self._tablet.new_lines(frame))
-        if isinstance(frame, Snapshot | Checkpoint | TurnEnd) and frame.unread:
+        # Words that are half typed stay with the contact they were meant for.
+        moved = not self._session.default_buffer.text and self._tablet.follow_story()
+        if moved or (isinstance(frame, Snapshot | Checkpoint | TurnEnd) and frame.unread):
             self._background(self._tablet.mark_read())
         self._session.app.invalidate()
 
@@ -138,9 +141,26 @@ class ScreenConsole:
             if (allow := self._words.allows(line)) is None:
                 return self.show(Line("bad", self._words("yes_or_no")))
             await self._client.confirm(part.call, allow)
+        elif self._tablet.story.picks(line, self._tablet.contact):
+            self._background(self._showing_errors(self._choose(line)))
         else:
             # This is not awaited, because /quit must still work while the link is down.
             self._background(self._showing_errors(self._say(as_message(line))))
+
+    async def _choose(self, number: str) -> None:
+        try:
+            await self._tablet.choose(number)
+        except BridgeError as error:
+            if error.code not in ("choice_closed", "no_choices"):  # The number was sent twice.
+                raise
+
+    def _story_lines(self) -> list[Line]:
+        story, name = self._tablet.story, self._tablet.name
+        if typists := story.typists():
+            return [Line("quiet", self._words("isTyping", name=name(each))) for each in typists]
+        if choices := story.lines():
+            return [*choices, Line("quiet", self._words("pick"))]
+        return [Line("quiet", self._words("locked"))] if story.is_locked(self._tablet.contact) else []
 
     async def _say(self, text: str) -> None:
         request = secrets.token_hex(12)
@@ -160,8 +180,10 @@ class ScreenConsole:
             lines.append(Line("quiet", self._words("busy")))
         lines += self._tablet.waiting_elsewhere()
         lines += [Line("quiet", self._words("waiting", text=text)) for text in self._waiting.values()]
+        lines += self._story_lines()
+        plain = f"{self._tablet.name(self._tablet.contact)}> " if self._tablet.story.is_known else "> "
         part = self._tablet.to_confirm()
-        prompt = self._question or (self._words("allow", call=spell_call(part.name, part.args)) if part else "> ")
+        prompt = self._question or (self._words("allow", call=spell_call(part.name, part.args)) if part else plain)
         rows, columns = self._session.output.get_size()
         return FormattedText([*_last_rows(_styled(lines), max(rows - 4, 1), columns), ("bold", safe(prompt))])
 

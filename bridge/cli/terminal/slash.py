@@ -39,6 +39,7 @@ class SlashCommands:
             "contact": self._contact,
             "history": self._history,
             "retry": self._retry,
+            "choose": self._choose,
             "draft": self._draft,
             "save": self._save,
             "load": self._load,
@@ -68,6 +69,8 @@ class SlashCommands:
                 return [each.name for each in self._client.providers if not each.scripted]
             case "contact":
                 return [each.id for each in self._client.contacts if each.visible]
+            case "choose":
+                return self._tablet.story.numbers()
             case "load" | "save":
                 return list(reversed(self._tablet.saves.read()))
         return ["discard"] if name == "draft" else []
@@ -113,6 +116,7 @@ class SlashCommands:
         if not (found := _match(name, ids)):
             raise self._no_such("contact")
         self._tablet.open(ids[found])
+        self._tablet.follows_story = False
         self._say("now_talking", name=self._tablet.name(ids[found]))
         self._console.show(*self._tablet.recent())
 
@@ -124,6 +128,12 @@ class SlashCommands:
 
     async def _retry(self, text: str) -> Ok:
         return await self._client.retry(text=text or None, contact=self._tablet.contact)
+
+    async def _choose(self, number: str) -> None:
+        if number:
+            await self._tablet.choose(number)
+        else:
+            self._console.show(*self._tablet.story.lines() or [Line("quiet", self._words("no_choices"))])
 
     async def _draft(self, action: str) -> Ok | None:
         if folded(action) not in ("", "discard"):

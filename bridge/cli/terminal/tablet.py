@@ -6,11 +6,12 @@ from typing import Protocol
 
 from bridge.cli.terminal.lines import Line, bubble_lines
 from bridge.cli.terminal.saves import NamedSaves
+from bridge.cli.terminal.story import Story
 from bridge.cli.terminal.words import Words
 from bridge.client import Client
 from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT, pushes
-from bridge.protocol.shapes import Bubble, CommandPart, OpenTurn, Shape
+from bridge.protocol.shapes import Bubble, ChoicesPart, CommandPart, OpenTurn, Shape
 
 RECENT = 10
 
@@ -24,8 +25,10 @@ class Console(Protocol):
 
 class Tablet:
     def __init__(self, client: Client, contact: str | None, words: Words, saves: NamedSaves) -> None:
-        """With no `contact`, it opens on the first visible one."""
+        """With no `contact`, it opens on the first visible one, and then goes where a story writes."""
         self.client, self.words, self.saves = client, words, saves
+        self.story = Story(client, words)
+        self.follows_story = contact is None
         self.open(contact or _first_visible(client))
         self._shown: dict[str, list[Line]] = {}
         self._replying: set[str] = set()
@@ -34,6 +37,20 @@ class Tablet:
     def open(self, contact: str) -> None:
         self.contact = contact
         self.client.open_thread(contact)
+
+    def follow_story(self) -> bool:
+        """Opens the story's thread, unless the player has named another since their last choice. Returns whether the
+        open thread changed.
+        """
+        thread = self.story.thread
+        if not (self.follows_story and self.story.is_known and thread and thread != self.contact):
+            return False
+        self.open(thread)
+        return True
+
+    async def choose(self, number: str) -> None:
+        await self.story.choose(number)
+        self.follows_story = True
 
     async def mark_read(self) -> None:
         if self.contact in self.client.unread:
@@ -67,10 +84,11 @@ class Tablet:
         return bubble_lines(bubble, speaker, self.words)
 
     def recent(self) -> list[Line]:
-        """Returns the last lines of this contact's thread, and marks every finished bubble as shown."""
+        """Returns the last lines of this contact's thread, or of a story, and marks every finished bubble as shown."""
         settled = [bubble for bubble in self.client.bubbles if bubble.status != "streaming"]
         self._shown = {bubble.id: self.lines(bubble) for bubble in settled}
-        thread = [bubble for bubble in settled if bubble.contact == self.contact]
+        everywhere = self.follows_story and self.story.is_known
+        thread = [bubble for bubble in settled if everywhere or bubble.contact == self.contact]
         return [line for bubble in thread[-RECENT:] for line in self._shown[bubble.id]]
 
     def turns(self) -> list[OpenTurn]:
@@ -96,6 +114,7 @@ class Tablet:
         """Returns the lines that a frame adds. A bubble is added only once it is finished, since a line cannot be
         erased.
         """
+        self.story.see(frame)
         match frame:
             case pushes.TurnStart():
                 self._replying.discard(frame.contact)
@@ -120,6 +139,8 @@ class Tablet:
         for bubble in bubbles:
             if bubble.status != "streaming" and (from_player or bubble.role != "player"):
                 before = self._shown.get(bubble.id, [])
+                if before and any(isinstance(part, ChoicesPart) for part in bubble.parts or []):
+                    continue  # Only its choices change, but "You" may read otherwise in another thread.
                 self._shown[bubble.id] = self.lines(bubble)
                 lines += [line for line in self._shown[bubble.id] if line not in before]
         return lines
