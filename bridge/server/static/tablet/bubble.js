@@ -13,13 +13,13 @@ import { contactName, providerName, t, when, withWait } from "./words.js";
 const FOLD_FROM = 3;
 const STYLE_TAGS = new Map([["bold", "strong"], ["italic", "em"], ["code", "code"], ["strike", "s"]]);
 
-/** Returns `old` brought up to date, if there is one. */
-export function drawBubble(bubble, tablet, old) {
+/** Returns `old` brought up to date, if there is one. A `settled` bubble cannot be retried or edited. */
+export function drawBubble(bubble, tablet, old, settled = false) {
   const element = old ?? h("article", { class: "bubble", "data-role": bubble.role }, speaker(bubble, tablet), h("div", { class: "blocks" }), h("footer"));
   element.dataset.status = bubble.status;
   element.ariaBusy = String(bubble.status === "streaming"); // a screen reader waits for the whole reply
   sync(element.lastChild.previousSibling, blocks(bubble, tablet));
-  sync(element.lastChild, footer(bubble, tablet));
+  sync(element.lastChild, footer(bubble, tablet, settled));
   return element;
 }
 
@@ -28,6 +28,17 @@ export const turnOf = (id) => id.replace(/(\.\d+)?\.r$/, "");
 
 const speaker = (bubble, { view }) => bubble.speaker &&
   h("div", { class: "speaker" }, avatar(view, bubble.speaker), h("span", { class: "name", dir: "auto" }, contactName(view, bubble.speaker)));
+
+/** Whether a finished bubble has nothing to draw, as the reply to a message that took a story's exit. */
+export const isBlank = ({ status, text, parts, remark }) =>
+  status !== "streaming" && !remark && !text.trim() && (parts ?? []).every(({ type }) => type === "text" || type === "choices");
+
+/** Stands in for a written line that is on its way. */
+export function drawTyping(typist, contact, tablet) {
+  return h("article", { class: "bubble", "data-role": "ai", "data-status": "typing" },
+    speaker({ speaker: typist !== contact && typist }, tablet),
+    h("div", { class: "blocks" }, typing(t("isTyping", { name: contactName(tablet.view, typist) }))), h("footer"));
+}
 
 export function drawWaiting({ text, saved }) {
   return h("article", { class: "bubble", "data-role": "player", "data-status": saved ? "queued" : "sending" },
@@ -69,7 +80,7 @@ function blocks(bubble, tablet) {
     }
   }
   const last = parts.at(-1);
-  if (live && last?.type !== "text" && last?.status !== "confirm") items.push(item("typing", true, typing));
+  if (live && last?.type !== "text" && last?.status !== "confirm") items.push(item("typing", true, () => typing(t("typing"))));
   const failed = bubble.status === "error";
   const ending = bubble.remark && withWait(bubble.remark, bubble.error?.wait_s, Date.parse(bubble.at) + bubble.ms);
   return [...items, ending && item("ending", ending, () => (failed ? problem(ending) : remark(ending)))];
@@ -109,11 +120,11 @@ function attachment({ asset, kind, caption }, game) {
     h("div", {}, kind && h("header", {}, kind), h("strong", {}, caption || asset)));
 }
 
-const typing = () => h("div", { class: "typing", "data-block": "typing", role: "img", "aria-label": t("typing") }, h("i"), h("i"), h("i"));
+const typing = (label) => h("div", { class: "typing", "data-block": "typing", role: "img", "aria-label": label }, h("i"), h("i"), h("i"));
 const problem = (words) => h("p", { class: "problem", "data-block": "error" }, icon("warning"), words);
 const remark = (words) => h("p", { class: "ending", "data-block": "ending" }, words);
 
-function footer(bubble, tablet) {
+function footer(bubble, tablet, settled) {
   const { id, role, provider, model, ms, branches } = bubble;
   const meta = [
     provider && providerName(provider),
@@ -123,7 +134,7 @@ function footer(bubble, tablet) {
   ].filter(Boolean).join(" · ");
   const acts = !tablet.readOnly && bubble.status !== "streaming";
   const { canRetry, canEdit } = tablet.view;
-  const rewinds = acts && !hidden.has("retry") && (canRetry || canEdit);
+  const rewinds = acts && !settled && !hidden.has("retry") && (canRetry || canEdit);
   // The bubble of a reply is named after the player's; a reply to a game event has none, and cannot be retried.
   const asked = role === "ai" && tablet.view.bubbles.get(turnOf(id))?.role === "player";
   // A line or photo that the game posted in the player's name has no reply, and cannot be edited.

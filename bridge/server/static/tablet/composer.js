@@ -5,7 +5,7 @@ import { action, perform } from "../actions.js";
 import { h } from "../dom.js";
 import { newId } from "./client.js";
 import { icon, iconButton } from "./icons.js";
-import { createSuggestions } from "./suggestions.js";
+import { createSuggestions, storyLeads } from "./suggestions.js";
 import { item, sync } from "./sync.js";
 import { contactName, t } from "./words.js";
 
@@ -27,6 +27,7 @@ export function createComposer(tablet, onsend) {
 
   /** `{kind, bubble, original, text}` while the box holds an edit or a report in place of a new message. */
   const mode = () => typed.get(`mode:${contact}`);
+  const locked = () => view.isLocked(contact) && mode()?.kind !== "report";
 
   function oninput() {
     if (mode()) typed.set(`mode:${contact}`, { ...mode(), text: input.value });
@@ -54,7 +55,7 @@ export function createComposer(tablet, onsend) {
   function onsubmit(event) {
     event.preventDefault();
     const text = input.value.trim();
-    if (!contact || (!text && mode()?.kind !== "report")) return;
+    if (!contact || locked() || (!text && mode()?.kind !== "report")) return;
     input.focus();
     if (mode()?.kind === "report" && [...text].length > REPORT_CHARS) return tablet.complain({ code: "frame_too_large" });
     if (mode()) return perform("mode", () => submitMode(text), send);
@@ -126,18 +127,21 @@ export function createComposer(tablet, onsend) {
     if (typed !== tablet.typed) changeStore(current);
     contact = current;
     if (mode() && !view.bubbles.has(mode().bubble)) abandonMode(contact);
-    const text = mode()?.text ?? typed.get(`draft:${contact}`) ?? "";
+    const text = locked() ? "" : (mode()?.text ?? typed.get(`draft:${contact}`) ?? "");
     if (input.value !== text) {
       input.value = text;
       fit();
     }
     element.hidden = Boolean(view.epoch) && !contact;
-    input.placeholder = contact ? t("message", { name: contactName(view, contact) }) : "";
+    input.readOnly = locked(); // A box that is `disabled` would drop the focus.
+    input.ariaDisabled = locked() ? "true" : null;
+    send.hidden = locked();
+    input.placeholder = contact ? t(locked() ? "locked" : "message", { name: contactName(view, contact) }) : "";
     input.ariaLabel = input.placeholder || t("conversation");
     stop.hidden = !view.running.has(contact);
     sync(banners, [heldBanner(), mode() && modeBanner(mode())]);
     const offered = () => new Set(tablet.game.suggest?.(contact) ?? suggestionsFor(contact));
-    sync(hints, contact && !mode() ? [...offered()].map(suggestion) : []);
+    sync(hints, contact && !mode() && !storyLeads(view, contact) ? [...offered()].map(suggestion) : []);
   }
 
   function modeBanner({ kind, bubble }) {

@@ -2,7 +2,7 @@
 // the same however long the past is.
 
 import { h, setChildren } from "../dom.js";
-import { drawBubble } from "./bubble.js";
+import { drawBubble, isBlank } from "./bubble.js";
 import { composing } from "./composer.js";
 import { iconButton } from "./icons.js";
 import { sync } from "./sync.js";
@@ -42,8 +42,9 @@ export function historyPanel(tablet) {
 
   async function fetchMore(mine) {
     mine.busy = true;
-    const ok = await tablet.ask("history.get", { query: mine.query, before: mine.bubbles.at(-1)?.id, limit: PAGE });
-    mine.bubbles.push(...(ok?.bubbles.reverse() ?? []));
+    const ok = await tablet.ask("history.get", { query: mine.query, before: mine.oldest, limit: PAGE });
+    mine.oldest = ok?.bubbles[0]?.id;
+    mine.bubbles.push(...(ok?.bubbles.reverse() ?? []).filter((bubble) => !isBlank(bubble)));
     mine.more = ok?.more ?? false;
     mine.busy = false;
     if (mine === search) draw(); // an answer to an older search must not replace a newer one

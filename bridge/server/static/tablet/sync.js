@@ -2,14 +2,18 @@
 // its selection and whatever the player has typed into it.
 
 const made = new WeakMap();
+const same = (a, b) => (Array.isArray(a) ? a.every((each, at) => each === b[at]) : a === b);
 
-/** Each item is `{key, state, build(old)}`. `build` runs when `state` differs, and may return `old` brought up to date. */
+/**
+ * Each item is `{key, state, build(old)}`. `build` runs when `state` differs, and may return `old` brought up to date.
+ * A `state` that is a list is compared by its members.
+ */
 export function sync(parent, items) {
   const before = made.get(parent) ?? new Map();
   const after = new Map();
   for (const { key, state, build } of items.filter(Boolean)) {
     const old = before.get(key);
-    after.set(key, old && old.state === state ? old : { state, element: build(old?.element) });
+    after.set(key, old && same(old.state, state) ? old : { state, element: build(old?.element) });
   }
   for (const [key, { element }] of before) if (after.get(key)?.element !== element) element.remove();
   let next = parent.firstChild;

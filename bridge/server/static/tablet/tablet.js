@@ -4,6 +4,7 @@ import { perform } from "../actions.js";
 import { h, setChildren } from "../dom.js";
 import { addressWith, firstContact } from "./address.js";
 import { turnOf } from "./bubble.js";
+import { createChoices } from "./choices.js";
 import { composing, createComposer } from "./composer.js";
 import { createContacts } from "./contacts.js";
 import { createNotice } from "./notice.js";
@@ -29,14 +30,14 @@ export function createTablet(client, game = {}) {
     report: (bubble) => composer.startMode("report", bubble),
   };
   let chosen = firstContact;
+  let seeksStory = !firstContact; // Until the player picks a thread or writes in one, or the story has shown its own.
   let told = null; // The thread that the bridge knows to be open.
   let drawing = false;
 
   const thread = createThread(tablet);
-  const composer = createComposer(tablet, () => {
-    notice.hide();
-    thread.follow();
-  });
+  const composer = createComposer(tablet, onsend);
+  composer.element.addEventListener("input", () => (seeksStory = false));
+  const choices = createChoices(tablet, onsend);
   const contacts = createContacts(tablet);
   const picker = createPicker(tablet);
   const panels = createPanels(tablet, (isOpen) => {
@@ -48,7 +49,8 @@ export function createTablet(client, game = {}) {
   const refusal = h("div", { class: "banner", role: "alert", hidden: true });
   const model = h("div", { class: "model-status", role: "status" });
   const chat = h("div", { class: "chat" },
-    h("header", { class: "bar" }, contacts.element, panels.buttons), picker.warning, thread.element, model, composer.element);
+    h("header", { class: "bar" }, contacts.element, panels.buttons), picker.warning,
+    thread.element, model, choices.element, composer.element);
   const element = h("main", { class: "tablet", "aria-label": t("tablet") },
     h("div", { class: "status" }, link, picker.element), refusal, h("div", { class: "screen" }, chat, panels.element, notice.element));
 
@@ -68,7 +70,20 @@ export function createTablet(client, game = {}) {
     notice.show(explain(error), "bad");
   }
 
+  function onsend() {
+    seeksStory = false;
+    notice.hide();
+    thread.follow();
+  }
+
+  function seekStory(listed) {
+    const found = listed.find((id) => view.typistOf(id) || view.offerOf(id));
+    chosen = found ?? [...view.bubbles.values()].at(-1)?.contact ?? chosen;
+    seeksStory = !found;
+  }
+
   function choose(id) {
+    seeksStory = false;
     chosen = id;
     history.replaceState(history.state, "", addressWith("contact", id));
     notice.hide("question");
@@ -95,6 +110,7 @@ export function createTablet(client, game = {}) {
   function draw() {
     drawing = false;
     const listed = view.contacts.filter((each) => view.epoch && each.visible).map(({ id }) => id);
+    if (seeksStory && view.hasStory) seekStory(listed);
     // It is undefined until the bridge has listed somebody.
     const contact = listed.includes(chosen) ? chosen : listed[0];
     chosen = contact ?? chosen;
@@ -115,10 +131,11 @@ export function createTablet(client, game = {}) {
     }
     if (client.link === "up" && !document.hidden && !chat.inert) client.markRead(contact);
     const focused = document.activeElement;
-    for (const piece of [picker, contacts, composer, thread]) piece.draw(contact);
+    for (const piece of [picker, contacts, choices, composer, thread]) piece.draw(contact);
     // A button that has done its job is gone, and the keyboard would be left at the top of the page.
     // On a touch screen this would raise the keyboard over the reply.
-    if ((!focused.isConnected || focused.closest("[hidden]")) && matchMedia("(hover: hover)").matches) composer.focus();
+    const isLost = (!focused.isConnected || focused.closest("[hidden]")) && document.activeElement !== choices.element;
+    if (isLost && matchMedia("(hover: hover)").matches) composer.focus();
   }
 
   function redraw() {
@@ -126,7 +143,8 @@ export function createTablet(client, game = {}) {
     drawing = true;
   }
 
-  client.subscribe(({ type }) => {
+  client.subscribe(({ type, reason, bubbles }) => {
+    if (type === "snapshot" && reason === "load" && bubbles.length === 0) seeksStory = true; // A new game.
     if (type === "welcome") told = null;
     if (type === "snapshot") notice.hide("question");
     redraw();

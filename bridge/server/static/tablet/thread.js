@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { hidden } from "./address.js";
 import { avatar } from "./avatar.js";
-import { drawBubble, drawWaiting } from "./bubble.js";
+import { drawBubble, drawTyping, drawWaiting, isBlank } from "./bubble.js";
 import { iconButton } from "./icons.js";
 import { item, sync } from "./sync.js";
 import { contactName, t } from "./words.js";
@@ -44,15 +44,22 @@ export function createThread(tablet) {
     const bubbles = view.bubblesOf(contact);
     const waiting = [...view.waiting].filter(([, line]) => line.contact === contact);
     const name = contactName(view, contact);
-    const empty = contact && bubbles.length + waiting.length === 0;
+    const [typist, settled] = [view.typistOf(contact), view.settledIn(contact)];
+    const empty = contact && !typist && waiting.length === 0 && bubbles.every(isBlank);
+    const invites = !view.isLocked(contact) && !view.offerOf(contact);
     const capped = bubbles.length >= view.bubbleCap && !hidden.has("history");
     // A player's bubble is drawn again when its reply begins, since only then can it be edited.
-    const stateOf = (bubble) => (bubble.role !== "player" || view.bubbles.has(`${bubble.id}.r`)) && bubble;
+    const drawn = (bubble, at) => !isBlank(bubble) && {
+      key: bubble.id,
+      state: [bubble, view.bubbles.has(`${bubble.id}.r`), at < settled],
+      build: (old) => drawBubble(bubble, tablet, old, at < settled),
+    };
     sync(list, [
       capped && item("earlier", true, () => h("button", { class: "earlier", onclick: () => tablet.openPanel("history") }, t("earlier"))),
-      empty && item("empty", [contact, name], () => h("div", { class: "empty" },
-        avatar(view, contact), h("strong", {}, name), h("p", {}, tablet.game.introduce?.(contact) || t("empty", { name })))),
-      ...bubbles.map((bubble) => ({ key: bubble.id, state: stateOf(bubble), build: (old) => drawBubble(bubble, tablet, old) })),
+      empty && item("empty", [contact, name, invites], () => h("div", { class: "empty" },
+        avatar(view, contact), h("strong", {}, name), h("p", {}, tablet.game.introduce?.(contact) || (invites && t("empty", { name }))))),
+      ...bubbles.map(drawn),
+      typist && item("typing", [contact, typist], () => drawTyping(typist, contact, tablet)),
       ...waiting.map(([id, line]) => item(`waiting:${id}`, line, () => drawWaiting(line))),
     ]);
     if (following) follow();
