@@ -64,6 +64,8 @@ class Run:
             for fault in (self._pause, self._kill, self._restart_database, self._drain):
                 await fault()
                 await asyncio.sleep(turn_s / 2)
+            # What a killed bridge had set aside counts as spent only after five minutes. Until then its player waits.
+            await self.site.ask("UPDATE bridge_holds SET taken = taken - 3600 RETURNING id")
             await _until(lambda: any(game.endings["budget_spent"] for game in self.greedy))
             await asyncio.gather(*(crowd.stop() for crowd in crowds))
             await self._last_of_the_budget(crowds)
