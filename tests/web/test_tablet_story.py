@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from bridge.features.story.narrator import Narrator
 from tests.support.browser import check_accessibility
-from tests.support.ink import choose, story_keys
+from tests.support.ink import choose, story_keys, told
 from tests.support.tablet_page import TabletPage
 
 DOOR = """
@@ -28,8 +28,8 @@ TALK = """
 """
 
 
-async def begin(stage, tabs, source, rest="", pace=0, **keys):
-    await stage.start(**story_keys(stage.folder, source, pace), **keys)
+async def begin(stage, tabs, source, rest="", pace=0):
+    await stage.start(**story_keys(stage.folder, source, pace))
     return await TabletPage.open(tabs, stage.bridge.address, rest)
 
 
@@ -71,7 +71,9 @@ async def test_a_double_press_chooses_once(stage, tabs):
 
 async def test_choices_outlast_free_talk_and_an_exit_leaves_no_empty_reply_and_no_retry(stage, tabs):
     stage.vendor.script("Well.\n" * 60)
-    tablet = await begin(stage, tabs, TALK, tablet={"suggestions": 2})
+    await stage.start(**story_keys(stage.folder, TALK), tablet={"suggestions": 2})
+    await told(await stage.join(), "Ask me.")
+    tablet = await TabletPage.open(tabs, stage.bridge.address)
     await expect(offered(tablet)).to_have_text(["Give up"])
     await tablet.say("Tell me.")
     await expect(tablet.button("Retry")).to_have_count(1)

@@ -32,8 +32,8 @@ export function createSuggestions(client, onchange) {
     if (!asked.has(contact) || asked.get(contact).bubble !== last?.id) {
       const entry = { bubble: last?.id, lines: [] };
       asked.set(contact, entry);
-      // A story's next line or choices may be a moment away, and each request costs money.
-      if (view.hasStory) setTimeout(() => ask(contact, entry), BETWEEN_LINES_MS);
+      // A story's first line, or its next, may be a moment away, and each request costs money.
+      if (view.hasStory || view.bubbles.size === 0) setTimeout(() => ask(contact, entry), BETWEEN_LINES_MS);
       else ask(contact, entry);
     }
     return asked.get(contact).lines;
