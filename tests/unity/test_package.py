@@ -10,6 +10,7 @@ BRIDGES = {
     "LanguageTests": "translated_url",
     "LocalModelTests": "local_url",
     "NoRetryTests": "no_retry_url",
+    "InkTests": "story_url",
     "SuggestionTests": "suggesting_url",
 }
 

@@ -93,6 +93,7 @@ system_prompt = ""You are the assistant on the player's tablet. Answer briefly, 
 
             tablet.scroll = Scroll(root, "Bubbles");
             tablet.bubbleTemplate = BuildBubble(tablet.scroll.content);
+            tablet.choices = BuildChoices(tablet);
             tablet.status = Label(root, "Status", 14, Faint);
             tablet.report = BuildReport(tablet);
             tablet.suggestions = BuildSuggestions(tablet);
@@ -161,6 +162,17 @@ system_prompt = ""You are the assistant on the player's tablet. Answer briefly, 
             question.gameObject.SetActive(false);
             box.gameObject.SetActive(false);
             return part;
+        }
+
+        static ChoiceList BuildChoices(TabletController tablet)
+        {
+            var column = Column(tablet.scroll.content, "Choices", 0, 4);
+            var list = column.gameObject.AddComponent<ChoiceList>();
+            list.tablet = tablet;
+            list.buttonTemplate = WrappingButton(column, "Choice Template");
+            list.buttonTemplate.gameObject.SetActive(false);
+            column.gameObject.SetActive(false);
+            return list;
         }
 
         static SuggestionList BuildSuggestions(TabletController tablet)

@@ -69,6 +69,16 @@ namespace TabletBridge.Editing
             return Highlighted(button.GetComponent<Button>());
         }
 
+        /// <summary>A button that is as tall as its text needs.</summary>
+        public static Button WrappingButton(Component parent, string name)
+        {
+            var box = Column(parent, name, 8);
+            var button = box.gameObject.AddComponent<Button>();
+            button.targetGraphic = Paint(box, new Color(1, 1, 1));
+            Label(box, "Text", 16, new Color(0.2f, 0.2f, 0.2f));
+            return Highlighted(button);
+        }
+
         public static TMP_InputField Input(Component parent, string name)
         {
             var box = Adopt(parent, name, TMP_DefaultControls.CreateInputField(Skin));

@@ -16,7 +16,7 @@ var status := ""
 var remark := ""
 ## Whether a model wrote any of it.
 var generated := false
-## What to draw, in order: prose, commands, attachments and forms.
+## What to draw, in order: prose, commands, attachments, forms and choices.
 var parts: Array[Dictionary] = []
 ## The bubble as the bridge last sent it whole, with its rarer fields.
 var fields: Dictionary
@@ -49,3 +49,18 @@ func is_asking() -> bool:
 ## Returns the parts that one [code]form.submit[/code] answers.
 func open_forms() -> Array[Dictionary]:
 	return parts.filter(func(part: Dictionary) -> bool: return part.type == "form" and part.status == "open")
+
+
+## Returns the texts of a story's choices, if they are open. [method TabletClient.choose] takes one.
+func open_choices() -> Array[String]:
+	var texts: Array[String] = []
+	for part: Dictionary in parts:
+		if part.type == "choices" and part.status == "open":
+			texts.assign(part.options.map(func(option: Dictionary) -> String: return option.text))
+	return texts
+
+
+## Whether it is over and has nothing to draw, apart from any choices.
+func is_blank() -> bool:
+	var is_drawn := func(part: Dictionary) -> bool: return part.type not in ["text", "choices"]
+	return status == "done" and not (text.strip_edges() or remark or parts.any(is_drawn))

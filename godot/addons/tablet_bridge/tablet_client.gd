@@ -107,6 +107,29 @@ func confirm(call_id: String, allow: bool) -> Result:
 	return await request({"type": "confirm", "call": call_id, "allow": allow})
 
 
+## Takes one of a bubble's [method TabletBubble.open_choices], counted from 0. Its text becomes the player's bubble.
+func choose(bubble_id: String, index: int) -> Result:
+	return await request({"type": "choose", "bubble": bubble_id, "index": index})
+
+
+## Returns the bubble whose choices are open, in one thread or in any, or null.
+func offer(contact := "") -> Bubble:
+	for bubble: Bubble in bubbles_of(contact) if contact else bubbles:
+		if bubble.open_choices():
+			return bubble
+	return null
+
+
+## Whether the story takes no typed message in a thread.
+func is_locked(contact: String) -> bool:
+	return _listing(contact).get("locked", false)
+
+
+## Returns the id of whoever is typing a written line in a thread, or an empty string.
+func typist_in(contact: String) -> String:
+	return _listing(contact).get("typing", "")
+
+
 ## Says that the player has seen a thread.
 func mark_read(contact: String) -> void:
 	if unread.erase(contact):
@@ -120,8 +143,7 @@ func bubbles_of(contact: String) -> Array[Bubble]:
 
 ## Returns the name that the player sees.
 func name_of(contact: String) -> String:
-	var found := contacts.filter(func(each: Dictionary) -> bool: return each.id == contact)
-	var given: String = found[0].name if found else contact
+	var given: String = _listing(contact).get("name", contact)
 	return words("assistant") if given == DEFAULT_CONTACT else given
 
 
@@ -195,6 +217,11 @@ func new_game() -> Result:
 	return await load_state("")
 
 
+func _listing(contact: String) -> Dictionary:
+	var found := contacts.filter(func(each: Dictionary) -> bool: return each.id == contact)
+	return found[0] if found else {}
+
+
 func _unanswered() -> Array:
 	return _outbox.frames().filter(func(frame: Dictionary) -> bool: return frame.play in [null, _play()])
 
@@ -202,7 +229,7 @@ func _unanswered() -> Array:
 ## A load would only take such a request back.
 func _is_needless(pending: Outbox.Request, earlier: Array[Dictionary]) -> bool:
 	var frame := pending.frame
-	var is_of_play: bool = frame.type in CARRIED + ["say", "retry"] and not frame.get("transient", false)
+	var is_of_play: bool = frame.type in CARRIED + ["say", "retry", "choose"] and not frame.get("transient", false)
 	return is_of_play and not pending.ever_sent and frame in earlier
 
 

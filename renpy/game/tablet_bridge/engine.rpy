@@ -6,6 +6,7 @@ default _tablet.archive = _tablet.Archive()
 default _tablet.thread = None
 default _tablet.draft = ""
 default _tablet.is_open = False
+default _tablet.has_picked = False
 
 init -901 python in _tablet:
     import functools
@@ -87,6 +88,7 @@ init -901 python in _tablet:
         if story.calls_run != calls_before:
             note_changes()
         if is_shown:
+            changed = phone.follow_story() or changed
             phone.look()
         if changed:
             renpy.restart_interaction()
@@ -122,6 +124,7 @@ init -901 python in _tablet:
     def wait_for_step():
         follow()
         phone.step = None
+        phone.follow_story()
         # renpy.retain_after_load() would stay in force after a rollback out of the phone. A save made there would
         # then run the statements before it twice.
         log = renpy.game.log

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from typing import Protocol
 
 from .forms import BadAnswer, Form
 from .frames import Frame, new_id
 from .story import Story
 from .words import Words
+
+DOUBLE_PRESS_S = 0.35
 
 
 class Variables(Protocol):
@@ -16,6 +19,8 @@ class Variables(Protocol):
     thread: str | None
     draft: str
     is_open: bool
+    has_picked: bool
+    """Whether a thread has been picked in this game. Until then, the list gives way to the story's thread."""
 
 
 class Phone:
@@ -27,6 +32,7 @@ class Phone:
         self._story, self._variables, self._catalogues = story, variables, catalogues
         self._forms: dict[str, Form] = {}
         self._complaint = ""
+        self._chosen_at = -DOUBLE_PRESS_S
         self._opened: tuple[str, int] | None = None
         self._read: tuple[str, str, int] | None = None
 
@@ -55,12 +61,51 @@ class Phone:
             return []  # They are those of the game that was left, and the right ones may be long in coming.
         return [bubble for bubble in client.view.bubbles.values() if bubble["contact"] == contact]
 
+    def drawn(self, contact: str) -> list[Frame]:
+        """Returns the bubbles that have something to show, and then a typing mark for a line that is on its way."""
+        drawn = [bubble for bubble in self.bubbles(contact) if not _is_blank(bubble)]
+        if typist := self.typist(contact):
+            speaker = None if typist == contact else typist
+            drawn.append({"id": "typing", "role": "ai", "status": "streaming", "text": "", "speaker": speaker})
+        return drawn
+
+    def typist(self, contact: str) -> str | None:
+        return self.contact(contact).get("typing") if self._story.client.connected else None
+
+    def is_locked(self, contact: str | None) -> bool:
+        return bool(contact and self.contact(contact).get("locked"))
+
+    def choices(self, contact: str | None) -> list[tuple[str, int, str]]:
+        """Returns the bubble, the index and the text of each open choice, unless one has just been taken."""
+        client = self._story.client
+        taken = [each.frame["bubble"] for each in client.outbox.requests if each.kind == "choose"]
+        return [
+            (bubble["id"], index, option["text"])
+            for bubble in (self.bubbles(contact) if contact and not client.loading else ())
+            for part in bubble.get("parts") or ()
+            if part["type"] == "choices" and part["status"] == "open" and bubble["id"] not in taken
+            for index, option in enumerate(part["options"])
+        ]
+
+    @property
+    def is_second_press(self) -> bool:
+        """The second press of a double click may land on the next choices."""
+        return time.monotonic() - self._chosen_at < DOUBLE_PRESS_S
+
     def unread(self, contact: str | None = None) -> int:
         counts = self._story.client.view.unread
         return counts.get(contact, 0) if contact else sum(counts.get(each["id"], 0) for each in self.contacts)
 
+    def news(self, contact: str) -> int:
+        """Returns the number on a thread's badge, which stays while the story waits there for a choice."""
+        return max(self.unread(contact), int(bool(self.choices(contact))))
+
     def preview(self, contact: str) -> str:
         """Returns the start of a thread's last text, on one line."""
+        if typist := self.typist(contact):
+            return self.words("isTyping", name=self.contact(typist)["name"])
+        if self.choices(contact):
+            return self.words("yourTurn")
         return next((" ".join(each["text"][:120].split()) for each in self.bubbles(contact)[::-1] if each["text"]), "")
 
     def waiting(self, contact: str) -> list[tuple[str, str]]:
@@ -81,6 +126,8 @@ class Phone:
         """Only the last reply of a thread can be asked for again, and only if it answers the player."""
         view, bubbles = self._story.client.view, self.bubbles(contact)
         if not bubbles or self.busy(contact) or self.waiting(contact) or view.welcome.get("retry") is False:
+            return False
+        if self.is_locked(contact) or _is_blank(bubbles[-1]):
             return False
         return bubbles[-1]["id"].endswith(".r") and bubbles[-1]["id"].partition(".")[0] in view.bubbles
 
@@ -111,7 +158,16 @@ class Phone:
         self._complaint, self._story.problem = "", None
 
     def show_thread(self, contact: str | None) -> None:
-        self._variables.thread, self.editing = contact, None
+        self._variables.thread, self._variables.has_picked, self.editing = contact, True, None
+
+    def follow_story(self) -> bool:
+        """Opens the thread in which a story begins, and returns whether it did."""
+        if self._variables.thread or self._variables.has_picked or self._story.client.loading:
+            return False
+        told = [each["id"] for each in self.contacts if self.typist(each["id"]) or self.choices(each["id"])]
+        if told:
+            self.show_thread(told[0])
+        return bool(told)
 
     def edit(self, form: Form | None, key: str = "") -> None:
         self.editing = (form, key) if form else None
@@ -137,12 +193,18 @@ class Phone:
     def stop(self) -> None:
         self._story.request({"type": "cancel", "contact": self.thread}, self._answered)
 
-    # Each of the next five is a step that one press of rollback takes back. Returning True ends Ren'Py's interaction,
+    # Each of the next six is a step that one press of rollback takes back. Returning True ends Ren'Py's interaction,
     # and `take_step` then carries the step out in a statement of its own.
 
     def send(self) -> bool | None:
-        text = self._variables.draft.strip()
+        text = "" if self.is_locked(self.thread) else self._variables.draft.strip()
         return self._ask({"type": "say", "text": text, "contact": self.thread}) if text and self.thread else None
+
+    def choose(self, bubble: str, index: int) -> bool | None:
+        if self.is_second_press:
+            return None
+        self._chosen_at = time.monotonic()
+        return self._ask({"type": "choose", "bubble": bubble, "index": index})
 
     def retry(self) -> bool:
         return self._ask({"type": "retry", "contact": self.thread})
@@ -196,3 +258,8 @@ class Phone:
             self._story.problem = answer
             if request.get("type") == "say" and not self._variables.draft:
                 self._variables.draft = request["text"]
+
+
+def _is_blank(bubble: Frame) -> bool:
+    has_more = any(part["type"] not in ("text", "choices") for part in bubble.get("parts") or ())
+    return bubble["status"] == "done" and not (bubble["text"].strip() or bubble.get("remark") or has_more)

@@ -30,8 +30,10 @@ screen tablet():
     key "noshift_K_TAB" action Function(_tablet.focus_next, 1)
     key "shift_K_TAB" action Function(_tablet.focus_next, -1)
     if thread:
-        key ["K_UP", "repeat_K_UP"] action Function(_tablet.scroll_by, -1)
-        key ["K_DOWN", "repeat_K_DOWN"] action Function(_tablet.scroll_by, 1)
+        key ["K_UP", "repeat_K_UP"] action Function(_tablet.press_arrow, -1)
+        key ["K_DOWN", "repeat_K_DOWN"] action Function(_tablet.press_arrow, 1)
+        key ["pad_righty_neg", "repeat_pad_righty_neg"] action Function(_tablet.scroll_by, -1)
+        key ["pad_righty_pos", "repeat_pad_righty_pos"] action Function(_tablet.scroll_by, 1)
 
 
 # A button in the corner that opens the phone between two lines of dialogue:  show screen tablet_icon
@@ -52,7 +54,8 @@ screen tablet_header(thread):
                     textbutton "←" style "tablet_round_button":
                         alt _tablet.word("back")
                         action Function(_tablet.show_thread, None)
-                    use tablet_badge(phone.unread() - phone.unread(thread), offset=(_tablet.px(24), -_tablet.px(4)))
+                    $ others = [each["id"] for each in phone.contacts if each["id"] != thread]
+                    use tablet_badge(sum(map(phone.news, others)), offset=(_tablet.px(24), -_tablet.px(4)))
             if thread:
                 use tablet_avatar(phone.contact(thread), 40)
         viewport yfill False ymaximum _tablet.px(56):
@@ -97,15 +100,15 @@ screen tablet_contacts():
                                     layout "nobreak"
                                     substitute False
                         hbox yalign 0.5:
-                            use tablet_badge(phone.unread(contact["id"]))
+                            use tablet_badge(phone.news(contact["id"]))
 
 
 screen tablet_thread(thread):
     $ phone = _tablet.phone
-    $ bubbles, waiting = phone.bubbles(thread), phone.waiting(thread)
+    $ bubbles, waiting, choices = phone.drawn(thread), phone.waiting(thread), phone.choices(thread)
     viewport yadjustment _tablet.scroll mousewheel True draggable renpy.variant("touch") yfill True:
         vbox spacing _tablet.px(8) xfill True:
-            if not bubbles and not waiting:
+            if not (bubbles or waiting or choices or phone.is_locked(thread)):
                 null height _tablet.px(200)
                 text _tablet.word("empty", name=phone.contact(thread)["name"]):
                     style "tablet_small"
@@ -119,6 +122,14 @@ screen tablet_thread(thread):
                 text _tablet.plain(why) style "tablet_small" substitute False xalign 1.0
             if phone.can_retry(thread):
                 textbutton _tablet.word("retry") style "tablet_button" substitute False action Function(phone.retry)
+            for offer, number, words in choices:
+                use tablet_choice(offer, number, words, number == 0 and phone.is_locked(thread))
+
+
+screen tablet_choice(bubble, number, words, has_focus):
+    textbutton _tablet.plain(words) style "tablet_choice" substitute False:
+        default_focus has_focus
+        action _tablet.Choose(bubble, number)
 
 
 screen tablet_bubble(bubble):
@@ -230,7 +241,8 @@ screen tablet_form(bubble, part):
 
 # One pair of buttons answers all the open forms of a bubble.
 screen tablet_form_buttons(bubble):
-    if bubble["status"] != "streaming" and any(part.get("status") == "open" for part in bubble.get("parts") or ()):
+    $ forms = [part for part in bubble.get("parts") or () if part["type"] == "form"]
+    if bubble["status"] != "streaming" and any(form["status"] == "open" for form in forms):
         hbox spacing _tablet.px(8) box_wrap True:
             for key, act in (("submit", _tablet.phone.submit), ("discard", _tablet.phone.discard)):
                 textbutton _tablet.word(key) style "tablet_button" substitute False:
@@ -256,6 +268,9 @@ screen tablet_composer(thread):
         if phone.editing:
             button style "tablet_box" action Function(_tablet.edit, None):
                 text _tablet.plain(_tablet.draft) style "tablet_text" color _tablet.color("faint") substitute False
+        elif phone.is_locked(thread):
+            frame style "tablet_box":
+                text _tablet.word("locked") style "tablet_text" color _tablet.color("faint") substitute False
         else:
             frame style "tablet_box":
                 fixed yfit True:
@@ -271,5 +286,5 @@ screen tablet_composer(thread):
         else:
             textbutton "➤" style "tablet_round_button" yalign 1.0:
                 alt _tablet.word("send")
-                sensitive _tablet.draft.strip()
+                sensitive _tablet.draft.strip() and not phone.is_locked(thread)
                 action Function(phone.send)

@@ -75,6 +75,15 @@ style tablet_option is tablet_button:
     selected_idle_background _tablet.rounded("player", 10)
     xfill True
 
+style tablet_choice is tablet_button:
+    xsize _tablet.px(336)
+    xalign 1.0
+    padding (_tablet.px(13), _tablet.px(9))
+
+style tablet_choice_text is tablet_text:
+    color _tablet.color("accent")
+    hover_color _tablet.color("on_accent")
+
 style tablet_round_button is default:
     background _tablet.rounded("panel", 20)
     hover_background _tablet.rounded("accent", 20)

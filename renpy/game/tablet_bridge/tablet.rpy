@@ -60,6 +60,14 @@ init -900 python in tablet:
         """Adds a character or a group, or changes one, as in tablet.contact("ada", visible=True)."""
         request("contact.set", contact=contact, **fields)
 
+    def choices(contact="default"):
+        """Returns the story's open choices in a thread, each as (bubble, index, text)."""
+        return list(_tablet.phone.choices(contact)) if _tablet.story.started else []
+
+    def choose(bubble, index):
+        """Takes one of those choices. Its text becomes the player's message."""
+        request("choose", bubble=bubble, index=index)
+
     def request(kind, /, **fields):
         """Sends any request of the protocol, and does not wait. A refusal goes to the log."""
         _tablet.connected_story().request({"type": kind, **fields})
@@ -91,7 +99,7 @@ label tablet(contact=None):
 label _tablet_wait:
     $ _tablet.wait_for_step()
 
-# A rollback lands here, just before a message was sent.
+# A rollback lands here, just before a message was sent or a choice was taken.
 label _tablet_step:
     $ _tablet.take_step()
     if _tablet.is_open:

@@ -2,7 +2,7 @@
 
 init -899 python in _tablet:
     import zlib
-    from store import Color, FontGroup, Frame, InputValue, NoRollback, im
+    from store import Action, Color, DictEquality, FontGroup, Frame, InputValue, NoRollback, im
     from tablet_bridge import fonts, shapes, words as wording
     from tablet_bridge.forms import flatten
 
@@ -98,9 +98,29 @@ init -899 python in _tablet:
             focus.change_focus(buttons[(here[0] + step) % len(buttons) if here else -1])
             controls.tabbed = True
 
+    class Choose(Action, DictEquality):
+        def __init__(self, bubble, number):
+            self.bubble, self.number = bubble, number
+
+        def __call__(self):
+            return phone.choose(self.bubble, self.number)
+
+    def press_arrow(step):
+        """Steps through the choices that are in view, and scrolls beyond them."""
+        focus = renpy.display.focus
+        buttons = [each for each in focus.focus_list if isinstance(getattr(each.widget, "action", None), Choose)]
+        here = next((place for place, each in enumerate(buttons) if each.widget is focus.get_focused()), None)
+        place = (len(buttons) - 1 if step < 0 else 0) if here is None else here + step
+        if 0 <= place < len(buttons):
+            focus.change_focus(buttons[place])
+            controls.tabbed = True
+        else:
+            scroll_by(step)
+
     def press_enter():
         focused = renpy.display.focus.get_focused()
-        if isinstance(focused, renpy.display.behavior.Button) and (controls.tabbed or not phone.thread):
+        can_type = phone.editing or (phone.thread and not phone.is_locked(phone.thread))
+        if isinstance(focused, renpy.display.behavior.Button) and (controls.tabbed or not can_type):
             return renpy.run(focused.clicked)
         return edit(None) if phone.editing else phone.send()
 

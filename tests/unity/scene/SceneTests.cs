@@ -176,7 +176,7 @@ static class SceneTests
         Equal(0, Client.RecentCalls.Count);
         Engine.Send(Tablet.Connection, "OnApplicationPause", false);
         await Idle();
-        Equal("2 4 5", $"{lift.Rides} {Shown.Count} {View.scroll.content.childCount}");
+        Equal("2 4 5", $"{lift.Rides} {Shown.Count} {View.scroll.content.GetComponentsInChildren<BubbleView>(true).Length}");
     }
 
     public static async Task The_editor_names_what_is_missing_and_keeps_keys_out_of_a_build()

@@ -50,7 +50,7 @@ static class TabletTests
         }
         await Frames(2);
         Equal(Joined(Enumerable.Range(70, 50).Select(i => $"line {i}")), Joined(Shown.Select(view => Read(view.parts))));
-        Equal(51, View.scroll.content.childCount);
+        Equal(51, View.scroll.content.GetComponentsInChildren<BubbleView>(true).Length);
         Equal(0f, View.scroll.verticalNormalizedPosition);
         View.scroll.verticalNormalizedPosition = 0.5f;
         await Client.Post("more");

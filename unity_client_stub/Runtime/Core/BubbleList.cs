@@ -35,6 +35,15 @@ namespace TabletBridge
         /// <summary>How many of a contact's bubbles (default: anyone's) have come since TabletClient.MarkRead. The bridge counts them, across loads and restarts.</summary>
         public int Unread(string contact = null) => contact == null ? unread.Properties().Sum(each => (int)each.Value) : (int?)unread[contact] ?? 0;
 
+        /// <summary>The bubble that has a story's open choices, in one thread (default: in any), and their options. Both are null if there is none.</summary>
+        public (Bubble Bubble, List<Option> Options) Offer(string contact = null)
+        {
+            foreach (var bubble in bubbles)
+                if ((contact == null || bubble.Contact == contact) && bubble.Parts?.Find(part => part is ChoicesPart { Status: ChoicesPartStatus.Open }) is ChoicesPart open)
+                    return (bubble, open.Options);
+            return (null, null);
+        }
+
         /// <summary>Takes the bridge's counts, and returns whether they have changed.</summary>
         internal bool SetUnread(JObject counts)
         {

@@ -5,7 +5,7 @@ using TabletBridge.Frames;
 
 namespace TabletBridge
 {
-    // Secrets, messages that wait, and contacts that are not saved. Each `when` is read by Condition.Parse.
+    // Choices, secrets, messages that wait, and contacts that are not saved. Each `when` is read by Condition.Parse.
     public sealed partial class TabletClient
     {
         /// <summary>The fields of each transient ContactSet so far, by contact.</summary>
@@ -16,6 +16,9 @@ namespace TabletBridge
 
         /// <summary>False if the designer has turned Edit off.</summary>
         public bool CanEdit { get; private set; } = true;
+
+        /// <summary>Takes an option, counted from 0, of a bubble's open ChoicesPart. Its text becomes the player's bubble.</summary>
+        public Task<Ok> Choose(string bubble, int index) => Send(new Choose { Bubble = bubble, Index = index });
 
         /// <summary>Like Post, but it arrives once the condition holds. Ok.Id names it for CancelScheduled.</summary>
         public Task<Ok> PostWhen(string when, string text, string contact = DefaultContact, BubbleRole role = BubbleRole.Ai, Attachment attachment = null) =>

@@ -28,6 +28,7 @@ namespace TabletBridge
         public HistoryPanel history;
         public ReportPanel report;
         public SuggestionList suggestions;
+        public ChoiceList choices;
 
         [Tooltip("Counts the unread bubbles of the other contacts.")]
         public TMP_Text unreadBadge;
@@ -53,7 +54,7 @@ namespace TabletBridge
         string translatedLocale;
         object translatedWords;
         string contact = TabletClient.DefaultContact, editing, notice;
-        bool dirty, refocus, toBottom;
+        bool dirty, refocus, toBottom, picked, hadBubbles, drawnLocked;
         float lastPress = float.NegativeInfinity;
 
         /// <summary>The picture for an attachment, or null to show its caption alone. By default, the Sprite at that path in Resources.</summary>
@@ -73,7 +74,7 @@ namespace TabletBridge
             }
         }
 
-        /// <summary>Whose thread is shown.</summary>
+        /// <summary>Whose thread is shown. Until you or the player set it, it goes to the thread in which a story begins.</summary>
         public string Contact
         {
             get => contact;
@@ -81,12 +82,17 @@ namespace TabletBridge
             {
                 contact = value;
                 editing = notice = null;
-                dirty = toBottom = true;
+                dirty = toBottom = picked = true;
                 history.Show(false);
             }
         }
 
         internal TabletClient Client { get; private set; }
+
+        /// <summary>Whether the story takes no typed message in the thread that is shown.</summary>
+        internal bool IsLocked => Listing?.Locked == true;
+
+        Contact Listing => Client?.Contacts.FirstOrDefault(each => each.Id == contact);
 
         /// <summary>What the player has entered in open forms. It is kept here because views are reused for other threads.</summary>
         internal Dictionary<string, string> FormDrafts { get; } = new Dictionary<string, string>();
@@ -95,9 +101,9 @@ namespace TabletBridge
         public void Send()
         {
             string text = input.text;
-            if (Client == null || string.IsNullOrWhiteSpace(text)) return;
+            if (Client == null || IsLocked || string.IsNullOrWhiteSpace(text)) return;
             input.text = "";
-            refocus = toBottom = true;
+            refocus = toBottom = picked = true;
             Watch(string.IsNullOrEmpty(editing) ? Client.Say(text, contact) : Client.Retry(editing, text), refused: () =>
             {
                 if (input.text == "") input.text = text;
@@ -111,6 +117,8 @@ namespace TabletBridge
             toBottom = true;
             if (Client != null) Watch(Client.Say(text, contact));
         }
+
+        internal void Choose(string bubble, int index) => toBottom |= Act("choose " + bubble, () => Client.Choose(bubble, index));
 
         /// <summary>False for the second press of a double click, which may land on a button that has just taken the first one's place.</summary>
         internal bool TakePress()
@@ -226,6 +234,7 @@ namespace TabletBridge
             strings = translated = null;
             editing = notice = null;
             contact = TabletClient.DefaultContact;
+            picked = hadBubbles = false;
             lastPress = float.NegativeInfinity;
         }
 
@@ -235,7 +244,7 @@ namespace TabletBridge
             ime.Update();
             StopEditingOnCancel();
             if (Client != Tablet.ClientOrNull) Follow(Tablet.ClientOrNull);
-            if (refocus) input.ActivateInputField();
+            if (refocus && !IsLocked) input.ActivateInputField();
             refocus = false;
             if (dirty) Draw();
         }
@@ -279,6 +288,10 @@ namespace TabletBridge
 
         static bool HasOpenForm(Bubble bubble) => bubble.Parts != null && bubble.Parts.Exists(part => part is FormPart { Status: FormPartStatus.Open });
 
+        // The reply to a message that takes one of a story's exits, or the notice that carries its choices.
+        static bool IsBlank(Bubble bubble) =>
+            bubble.Status == BubbleStatus.Done && bubble.Remark == null && string.IsNullOrWhiteSpace(bubble.Text) && bubble.Parts?.TrueForAll(part => part is TextPart || part is ChoicesPart) != false;
+
         void Redraw()
         {
             pool?.Show(Array.Empty<Bubble>(), null, null);
@@ -303,14 +316,19 @@ namespace TabletBridge
             }
             var running = Client?.RunningTurn(contact);
             bool waiting = settled < shown.Count;
-            var retryable = running == null && !waiting ? shown.FindLast(WasAnswered) : null;
+            var retryable = running == null && !waiting && !IsLocked ? Retryable() : null;
+            var last = shown.LastOrDefault();
+            var (offer, options) = Client?.Bubbles.Offer(contact) ?? default;
+            shown.RemoveAll(IsBlank);
             if (Client?.BubbleCap > 0 && shown.Count > Client.BubbleCap) shown.RemoveRange(0, shown.Count - Client.BubbleCap);
             if (input.text == "" || !shown.Exists(bubble => bubble.Id == editing)) editing = null;
 
             // A player who has scrolled up to read is left there.
             toBottom |= scroll.verticalNormalizedPosition < 0.01f || scroll.content.rect.height <= scroll.viewport.rect.height;
             pool.Show(shown, index => shown[index].Id, (view, bubble) => view.Draw(this, bubble, live: true, retryable: bubble == retryable));
-            if (suggestions != null) suggestions.Draw(shown.LastOrDefault(), idle: running == null && !waiting && editing == null && !shown.Exists(HasOpenForm));
+            if (choices != null) choices.Draw(offer, options);
+            bool storyLeads = offer != null || IsLocked || Listing?.Typing != null;
+            if (suggestions != null) suggestions.Draw(last, idle: !storyLeads && running == null && !waiting && editing == null && !shown.Exists(HasOpenForm));
             if (toBottom)
             {
                 LayoutRebuilder.ForceRebuildLayoutImmediate(scroll.content);
@@ -318,21 +336,39 @@ namespace TabletBridge
             }
             toBottom = false;
 
-            Controls.Prepare(input, Strings.MessageHint);
-            Controls.Offer(sendButton, true, Strings.Send);
+            Controls.Prepare(input, IsLocked ? Strings.Locked : Strings.MessageHint);
+            if (IsLocked && input.isFocused) input.DeactivateInputField();
+            // Only at a change, so that a game may disable the field for its own reasons.
+            if (IsLocked != drawnLocked) input.interactable = !(drawnLocked = IsLocked);
+            Controls.Offer(sendButton, true, Strings.Send, busy: IsLocked);
             Controls.Offer(stopButton, running != null, Strings.Stop, busy: running != null && Awaits(StopOf(running)));
             Controls.Offer(historyButton, history != null, Strings.History);
             status.Show(StatusLine(running));
         }
 
-        // A line or photo that the game posted in the player's name has no reply, and cannot be retried.
-        bool WasAnswered(Bubble said) => said.Role == BubbleRole.Player && shown.Exists(reply => reply.Id == said.Id + ".r");
+        // The player's last message, unless a written line or a choice has followed it. Neither of those has a reply.
+        Bubble Retryable()
+        {
+            var said = shown.FindLast(bubble => !bubble.Id.Contains("."));
+            return said?.Role == BubbleRole.Player && shown.Exists(reply => reply.Id == said.Id + ".r") ? said : null;
+        }
+
+        void FollowStory()
+        {
+            bool hasBubbles = Client?.Bubbles.Count > 0;
+            if (hadBubbles && !hasBubbles) picked = false; // A new game.
+            hadBubbles = hasBubbles;
+            if (picked || input.text != "") return;
+            var told = listed.Find(each => each.Typing != null || Client.Bubbles.Offer(each.Id).Bubble != null);
+            if (told != null) (contact, picked, toBottom) = (told.Id, true, true);
+        }
 
         void DrawContacts()
         {
             listed.Clear();
             if (Client != null) listed.AddRange(Client.Contacts.Where(each => each.Visible));
             if (listed.Count > 0 && !listed.Exists(each => each.Id == contact)) contact = listed[0].Id;
+            FollowStory();
             Client?.MarkRead(contact);
             Client?.OpenThread(contact);
             var unread = listed.ConvertAll(each => each.Id == contact ? 0 : UnreadOf(each.Id));
@@ -342,8 +378,12 @@ namespace TabletBridge
             unreadBadge.Show(unread.Sum() == 0 ? null : Strings.UnreadCount(unread.Sum()));
         }
 
-        // A confirmation holds up its thread, so it keeps its badge until it is answered.
-        int UnreadOf(string id) => Math.Max(Client.Bubbles.Unread(id), Client.Bubbles.Count(bubble => bubble.Contact == id && AsksToConfirm(bubble)));
+        // A confirmation or a choice holds up its thread, so it keeps its badge until it is answered.
+        int UnreadOf(string id)
+        {
+            var offer = Client.Bubbles.Offer(id).Bubble;
+            return Math.Max(Client.Bubbles.Unread(id), Client.Bubbles.Count(bubble => bubble.Contact == id && (bubble == offer || AsksToConfirm(bubble))));
+        }
 
         string StatusLine(OpenTurn running)
         {
@@ -354,6 +394,7 @@ namespace TabletBridge
             if (running != null && shown.Exists(AsksToConfirm)) return string.Format(Strings.NeedsAnswer, NameOf(contact));
             if (Client.ModelStatus?.State == ModelStatusState.Loading) return Strings.ModelLoading;
             if (Client.ModelStatus?.State == ModelStatusState.Reading) return string.Format(Strings.ModelReading, Client.ModelStatus.Percent);
+            if (Listing?.Typing is string typist) return string.Format(Strings.Typing, NameOf(typist));
             string writer = shown.FindLast(bubble => bubble.Role == BubbleRole.Ai && bubble.Status == BubbleStatus.Streaming)?.Speaker;
             return running != null ? string.Format(Strings.Typing, NameOf(writer ?? contact)) : null;
         }

@@ -21,7 +21,8 @@ namespace TabletBridge
         public bool focusOnOpen = true;
 
         readonly List<Selectable> order = new List<Selectable>();
-        Selectable selected;
+        Selectable selected, parked;
+        (bool locked, string offer) story;
         Component scope;
         bool wantsFocus;
 
@@ -44,6 +45,9 @@ namespace TabletBridge
             // A button that is pressed often goes away, and a gamepad has no way back from an empty selection.
             bool lost = selected != null && (target == null || target == selected.gameObject) && (!Usable(selected) || nextScope != scope);
             scope = nextScope;
+            var nextStory = (tablet.IsLocked, tablet.choices == null ? null : tablet.choices.Offer);
+            lost |= story != nextStory && selected != null && target == selected.gameObject && (selected == parked || IsChoice(selected));
+            story = nextStory;
             if (!inside && !lost && !wantsFocus)
             {
                 selected = null;
@@ -51,12 +55,23 @@ namespace TabletBridge
             }
 
             Link();
-            if ((lost || wantsFocus) && order.Count > 0) events.SetSelectedGameObject(target = order[order.Count - 1].gameObject);
+            if ((lost || wantsFocus) && order.Count > 0) events.SetSelectedGameObject(target = Home().gameObject);
             wantsFocus = false;
             var next = order.Find(each => each.gameObject == target);
             if (next != null && next != selected) Reveal(next);
             selected = next;
         }
+
+        /// <summary>While typing is locked, the selection is on the first choice, or waits for it on the thread.</summary>
+        Selectable Home()
+        {
+            parked = null;
+            if (!story.locked || scope != tablet) return order[order.Count - 1];
+            if (story.offer != null) return tablet.choices.First;
+            return parked = order.Find(each => each is ScrollStop) ?? order[order.Count - 1];
+        }
+
+        bool IsChoice(Selectable control) => tablet.choices != null && control.transform.parent == tablet.choices.transform;
 
         static bool Usable(Selectable control) => control.gameObject.activeInHierarchy && control.IsInteractable();
 
@@ -84,7 +99,7 @@ namespace TabletBridge
 
         int RowStart(int index)
         {
-            while (index > 0 && order[index - 1].transform.parent == order[index].transform.parent) index--;
+            while (index > 0 && !IsChoice(order[index]) && order[index - 1].transform.parent == order[index].transform.parent) index--;
             return index;
         }
 

@@ -19,6 +19,7 @@ namespace TabletBridge
         public string NeedsNumber, NeedsAnswer;
         public string Report, ReportHint, Reported, Cancel;
         public string Unread, ContactUnread;
+        public string Locked;
 
         /// <summary>Null, unless the game sets one in place of the words that the bridge sends with each bubble.</summary>
         public string Stopped, Failed, CutShort, CallConfirm, CallRunning, CallOk, CallFailed, CallRefused, CallUnknown, CallCancelled;
@@ -74,6 +75,7 @@ namespace TabletBridge
             Take(ref Connecting, "unity.connecting");
             Take(ref Offline, "unity.offline");
             Take(ref Typing, "unity.typing", "name");
+            Take(ref Locked, "tablet.locked");
             Take(ref Thinking, "unity.thinking");
             Take(ref ModelLoading, "unity.modelLoading");
             Take(ref ModelReading, "unity.modelReading", "percent");

@@ -14,9 +14,11 @@ signal keyboard_requested(field: LineEdit)
 
 const Client := preload("../tablet_client.gd")
 const BubbleView := preload("bubble_view.gd")
+const ChoiceList := preload("choice_list.gd")
 const Widgets := preload("widgets.gd")
 
 const HISTORY_PAGE := 30
+const DOUBLE_PRESS_MS := 350
 const NEAR_END := 24.0
 const STICK_DEAD_ZONE := 0.25
 const STICK_PIXELS_A_SECOND := 900.0
@@ -27,11 +29,14 @@ const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTO
 	set(value):
 		if client:
 			client.changed.disconnect(_invalidate)
+			client.bubble_removed.disconnect(_on_bubble_removed)
 		client = value
 		if client:
 			client.changed.connect(_invalidate)
+			client.bubble_removed.connect(_on_bubble_removed)
 		_invalidate()
-## Whose thread is shown. If no such contact is listed, it becomes the first that is.
+## Whose thread is shown. If no such contact is listed, it becomes the first that is. Until you or the player set it,
+## it goes to the thread in which a story begins.
 @export var contact := Client.DEFAULT_CONTACT:
 	set(value):
 		_leave_mode()
@@ -39,6 +44,7 @@ const SHOULDERS: Dictionary[int, int] = {JOY_BUTTON_LEFT_SHOULDER: -1, JOY_BUTTO
 			_drafts[contact] = _line.text
 			_line.text = _drafts.get(value, "")
 		contact = value
+		_is_picked = true
 ## The pictures of attachments and of contacts' avatars, by their ids.
 @export var pictures: Dictionary[String, Texture2D] = {}
 ## If off, a command shows only while it waits for the player's answer.
@@ -63,6 +69,11 @@ var _announced := ""
 var _is_stale := true
 var _is_following := true
 var _had_focus := false
+var _is_picked := false
+var _choices: ChoiceList
+## The bubble whose choice has been pressed and not answered yet.
+var _choosing := ""
+var _next_choice_ms := 0
 
 @onready var _title: Label = %Title
 @onready var _status: Label = %Status
@@ -103,10 +114,15 @@ func _process(delta: float) -> void:
 		_scroll.scroll_vertical += roundi(_stick * STICK_PIXELS_A_SECOND * delta)
 	if client and is_visible_in_tree() and _is_stale:
 		_had_focus = has_focus_inside()
+		var before := [_choices, _line.editable]
 		_redraw()
 		_is_stale = false
 		if _had_focus and not has_focus_inside():  # A pressed button has gone, and a gamepad needs a place to go on from.
 			_line.grab_focus()
+			if OS.has_feature("mobile"):
+				_line.unedit()
+		if _line.has_focus() and before != [_choices, _line.editable] and not (before[1] and _line.editable):
+			focus()
 
 
 func _input(event: InputEvent) -> void:
@@ -119,7 +135,7 @@ func _input(event: InputEvent) -> void:
 	if field and event is InputEventJoypadButton and event.is_action_pressed(&"ui_accept"):
 		if field == _line and _line.text:
 			_submit()
-		else:
+		elif field.editable:
 			keyboard_requested.emit(field)
 	elif button in SHOULDERS and event.is_pressed():
 		_step_contact(SHOULDERS[button])
@@ -134,10 +150,14 @@ func _input(event: InputEvent) -> void:
 	get_viewport().set_input_as_handled()
 
 
-## Puts the keyboard and the gamepad into the text field.
+## Puts the keyboard and the gamepad into the text field, or on the choices while a story has locked it.
 func focus() -> void:
-	_line.grab_focus()
-	_line.edit()
+	_line.editable = not _is_locked()
+	if _choices and not _line.editable:
+		_choices.focus()
+	else:
+		_line.grab_focus()
+		_line.edit()
 
 
 ## Whether the keyboard and the gamepad are the tablet's, so that the game should not act on them.
@@ -149,6 +169,7 @@ func has_focus_inside() -> bool:
 ## Says something to the shown contact. If the bridge refuses it, the words go into the text field.
 func send(text: String) -> void:
 	_is_following = true
+	_is_picked = true
 	var result := await send_request({"type": "say", "text": text, "contact": contact})
 	if not result.ok and result.code != "abandoned" and not _line.text:
 		_line.text = text
@@ -190,9 +211,27 @@ func _type_on() -> void:
 		focus()
 
 
-func _choose(id: String) -> void:
+func _open_thread(id: String) -> void:
 	contact = id
+	_redraw()
 	_type_on()
+
+
+## The second press of a double click may land on the next choices, so it is told by its time as well.
+func _choose(bubble_id: String, index: int) -> void:
+	if bubble_id == _choosing or Time.get_ticks_msec() < _next_choice_ms:
+		return
+	_choosing = bubble_id
+	_next_choice_ms = Time.get_ticks_msec() + DOUBLE_PRESS_MS
+	_is_following = true
+	await send_request({"type": "choose", "bubble": bubble_id, "index": index})
+	if _choosing == bubble_id:
+		_choosing = ""
+
+
+func _on_bubble_removed(_bubble: Client.Bubble) -> void:
+	if client.bubbles.is_empty():  # A new game.
+		_is_picked = false
 
 
 func _invalidate() -> void:
@@ -229,7 +268,7 @@ func _submit() -> void:
 			_leave_mode()
 			if not (await send_request({"type": "retry", "bubble": subject.id, "text": text})).ok and not _line.text:
 				_line.text = text
-		"say" when text:
+		"say" when text and not _is_locked():
 			_line.clear()
 			send(text)
 
@@ -284,10 +323,24 @@ func _is_asking(id: String) -> bool:
 	return client.bubbles_of(id).any(func(bubble: Client.Bubble) -> bool: return bubble.is_asking())
 
 
-func _redraw() -> void:
-	var listed := _listed()
+func _is_locked() -> bool:
+	return _mode == "say" and client != null and client.is_locked(contact)
+
+
+func _settle_contact(listed: Array) -> void:
+	var was_picked := _is_picked
 	if listed and contact not in listed:
 		contact = listed[0]
+		_is_picked = was_picked
+	if not (was_picked or _line.text) and _mode == "say":
+		var told := listed.filter(func(id: String) -> bool: return client.typist_in(id) or client.offer(id))
+		if told:
+			contact = told[0]
+
+
+func _redraw() -> void:
+	var listed := _listed()
+	_settle_contact(listed)
 	var is_online := client.state == Client.State.ONLINE
 	if not is_online:
 		_announced = ""
@@ -313,12 +366,14 @@ func _status_text() -> String:
 		return client.words("model." + client.model_status.state, client.model_status)
 	if _is_asking(contact):
 		return client.words("call.confirm")
+	if client.typist_in(contact):
+		return client.words("isTyping", {"name": client.name_of(client.typist_in(contact))})
 	var is_scripted: bool = client.welcome.get("provider") == "scripted"
 	return client.words("typing" if _is_busy(contact) else "provider.scripted" if is_scripted else "link.up")
 
 
 func _draw_contacts(listed: Array) -> void:
-	var make := func(id: String) -> Button: return Widgets.button("", _choose.bind(id))
+	var make := func(id: String) -> Button: return Widgets.button("", _open_thread.bind(id))
 	Widgets.sync(_tabs, listed.map(func(id: String) -> Array: return [id, make.bind(id)]))
 	_tab_scroll.visible = listed.size() > 1
 	if _shown_tab != contact and contact in listed:
@@ -328,7 +383,9 @@ func _draw_contacts(listed: Array) -> void:
 		if each.id in listed:
 			var tab: Button = _tabs.get_child(listed.find(each.id))
 			var news: int = 0 if each.id == contact else maxi(client.unread.get(each.id, 0), int(_is_asking(each.id)))
-			tab.text = client.name_of(each.id).left(24) + ("  ● %d" % news if news else "")
+			var is_offering: bool = each.id != contact and client.offer(each.id)
+			tab.text = client.name_of(each.id).left(24) + ("  ● %d" % news if news else "  ●" if is_offering else "")
+			tab.tooltip_text = client.words("yourTurn") if is_offering else ""
 			tab.icon = picture_of(each.get("avatar", ""))
 			tab.theme_type_variation = &"TabletTabOpen" if each.id == contact else &"TabletTab"
 
@@ -336,11 +393,14 @@ func _draw_contacts(listed: Array) -> void:
 func _draw_thread() -> void:
 	var is_history := _mode == "search"
 	var shown := _history if is_history else client.bubbles_of(contact)
-	var ids := shown.map(func(bubble: Client.Bubble) -> String: return bubble.id)
 	var waiting: Array = [] if is_history else client.waiting_texts(contact)
-	# A line that the game has posted in the player's name has no reply, and cannot be retried.
-	var asked := shown.rfind_custom(func(bubble: Client.Bubble) -> bool: return bubble.id + ".r" in ids)
-	var retryable: String = "" if asked < 0 or waiting or _is_busy(contact) else ids[asked]
+	var retryable := "" if waiting or _is_busy(contact) or _is_locked() else _retryable(shown)
+	var offer := null if is_history else client.offer(contact)
+	var typist := "" if is_history or not _announced else client.typist_in(contact)
+	shown = shown.filter(func(bubble: Client.Bubble) -> bool: return not bubble.is_blank())
+	if typist:
+		var speaker := "" if typist == contact else typist
+		shown.append(Client.Bubble.new({"id": "typing", "role": "ai", "status": "streaming", "speaker": speaker}))
 	for index: int in waiting.size():
 		var fields := {"id": "waiting %d" % index, "role": "player", "text": waiting[index]}
 		shown.append(Client.Bubble.new(fields.merged({"remark": "" if _announced else client.words("sentLater")})))
@@ -351,14 +411,24 @@ func _draw_thread() -> void:
 	if is_history and _has_earlier and _history:
 		first = 1
 		items.push_front(["earlier", Widgets.button.bind(client.words("earlier"), _fetch_earlier, &"TabletLink")])
-	elif not (shown or is_history) and _announced:
+	elif not (shown or is_history or offer or _is_locked()) and _announced:
 		var hint := client.words("empty", {"name": client.name_of(contact)})
 		items.append([hint, Widgets.label.bind(hint, &"TabletDetail")])
+	if offer:
+		items.append([str("choices", offer.id, offer.open_choices()), ChoiceList.new.bind(offer, _choose)])
 	Widgets.sync(_list, items)
+	_choices = _list.get_child(-1) if offer else null
 	var width := _scroll.size.x - _scroll.get_v_scroll_bar().get_combined_minimum_size().x - 8
 	for index: int in shown.size():
 		var actions: Variant = null if is_history else _actions(shown[index], retryable, index == shown.size() - 1)
 		_list.get_child(first + index).show_bubble(shown[index], width, actions)
+
+
+## Returns the player's last message, unless a written line or a choice has followed it. Neither of those has a reply.
+func _retryable(thread: Array[Client.Bubble]) -> String:
+	var last := thread.rfind_custom(func(bubble: Client.Bubble) -> bool: return "." not in bubble.id)
+	var is_reply := func(bubble: Client.Bubble) -> bool: return bubble.id == thread[last].id + ".r"
+	return thread[last].id if last >= 0 and thread.any(is_reply) else ""
 
 
 func _fetch_earlier() -> void:
@@ -378,9 +448,10 @@ func _actions(bubble: Client.Bubble, retryable: String, is_last: bool) -> Array:
 
 func _draw_composer() -> void:
 	var hints := {"say": "message", "edit": "editing", "report": "reportWhy", "search": "search"}
-	_line.placeholder_text = client.words(hints[_mode], {"name": client.name_of(contact)})
+	_line.placeholder_text = client.words("locked" if _is_locked() else hints[_mode], {"name": client.name_of(contact)})
+	_line.editable = not _is_locked()
 	_send_button.text = client.words("report" if _mode == "report" else "send")
-	_send_button.visible = _mode != "search"
+	_send_button.visible = _mode != "search" and not _is_locked()
 	_stop_button.text = client.words("stop" if _mode == "say" else "cancel")
 	_stop_button.visible = _is_busy(contact) if _mode == "say" else _mode != "search"
 	var standing := client.refusal.message if client.refusal else client.words("editing") if _mode == "edit" else ""
@@ -389,6 +460,7 @@ func _draw_composer() -> void:
 	var thread := client.bubbles_of(contact)
 	var is_idle: bool = _announced and _mode == "say" and not _is_busy(contact) and not client.waiting_texts(contact)
 	is_idle = is_idle and not (thread and thread[-1].open_forms())
+	is_idle = is_idle and not (_choices or _is_locked() or client.typist_in(contact))
 	var moment := contact + (thread[-1].id if thread else "")
 	if is_idle and client.welcome.has("suggestions") and moment != _suggested_for:
 		_suggest(moment)
