@@ -21,6 +21,8 @@ from bridge.config.local import LOCAL, resolve_model
 from bridge.config.model import ProviderConfig
 from bridge.config.samples import demo_config
 from bridge.errors import BridgeError
+from bridge.features.story.config import Config as StorySettings
+from bridge.protocol import DEFAULT_CONTACT
 from bridge.providers.local.models import DEFAULT, gigabytes, locate
 from bridge.providers.local.provider import INSTALL, NOT_INSTALLED, is_installed
 from bridge.providers.pool import SCRIPTED
@@ -60,14 +62,15 @@ async def _demo(args: argparse.Namespace) -> int:
         await _get_model(own[LOCAL], env)
     token = env.get(TOKEN_VARIABLE, "").strip() or None
     terminal = args.terminal or (not args.no_open and args.port is None and _is_piped())
+    hurries = terminal and _is_piped()
     async with contextlib.AsyncExitStack() as stack:
         try:
             port = args.port if args.port is not None else 0 if terminal else PORT
-            bridge = await stack.enter_async_context(_station(env, data_dir, port, own))
+            bridge = await stack.enter_async_context(_station(env, data_dir, port, own, hurries))
         except BridgeError as error:
             if error.code != "cannot_listen" or args.port is not None:
                 raise
-            bridge = await stack.enter_async_context(_station(env, data_dir, 0, own))
+            bridge = await stack.enter_async_context(_station(env, data_dir, 0, own, hurries))
         if args.local:
             print("Loading the model.", file=sys.stderr, flush=True)
             await bridge.runtime.providers.get(LOCAL).start()
@@ -76,7 +79,7 @@ async def _demo(args: argparse.Namespace) -> int:
             from bridge.cli.chat import converse
 
             print(_model_line(bridge), MYSTERY_HINT, sep="\n", file=sys.stderr)
-            return await converse(bridge.url, slot, token=token, data_dir=data_dir)
+            return await converse(bridge.url, slot, token=token, contact=DEFAULT_CONTACT, data_dir=data_dir, own=bridge)
 
         logging.basicConfig(format="%(levelname)s %(message)s")
         stop = stop_signal()
@@ -113,8 +116,12 @@ async def _get_model(section: ProviderConfig, env: Mapping[str, str]) -> None:
         await download_with_bar(model, env)
 
 
-def _station(env: Mapping[str, str], data_dir: Path, port: int, own: dict[str, ProviderConfig]) -> Bridge:
+def _station(
+    env: Mapping[str, str], data_dir: Path, port: int, own: dict[str, ProviderConfig], hurries: bool
+) -> Bridge:
     config = demo_config()
+    if hurries:
+        config.view(StorySettings).story.pace = 0
     config.providers.setdefault(SCRIPTED, ProviderConfig())  # it stays in the picker beside a vendor
     config.providers |= own
     keyed = (name for name, profile in BUILT_IN.items() if env.get(profile.api_key_env or "", "").strip())

@@ -1,14 +1,19 @@
-"""The demo's mystery, and the parts of the scripted model that play it."""
+"""The demo's mystery."""
+
+import json
+import shutil
 
 import pytest
 
+from bridge.cli import main
 from bridge.client import Client
 from bridge.config.model import ProviderConfig
-from bridge.config.samples import MYSTERY, demo_config, station_config
+from bridge.config.samples import MYSTERY, STATION, demo_config, station_config
 from bridge.errors import BridgeError
 from bridge.providers.script import read_script
 from bridge.server import Bridge
 from bridge.testing import Bench, check_scenario, scenario_files
+from tests.support.ink import export
 from tests.support.vendor import Vendor
 
 
@@ -33,28 +38,29 @@ async def test_nova_and_ada_are_sent_what_they_are_sent_without_it(tmp_path):
     assert len(bodies) == 8 and bodies[:4] == bodies[4:]
 
 
-def test_the_script_tells_a_question_from_an_accusation_and_nudges_a_stuck_player():
+def test_its_translation_is_complete(monkeypatch, capsys):
+    monkeypatch.chdir(MYSTERY)
+    assert main(["story", "check"]) == 0
+    assert "zh-Hans" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("button", ["Kit, a word", "Ivy, a word", "Bo, a word"])
+def test_with_no_model_a_suspect_takes_no_typing(button):
     with Bench(MYSTERY / "bridge.toml", contact="crew") as bench:
-        bench.say("hello")
-        for line, text in [
-            ("What about those footprints?", "Flour gets everywhere"),
-            ("how heavy was it", "three kilos"),
-            ("Who sealed the box?", "At ten I packed"),
-            ("Captain, was the seal whole?", "cannot be closed again"),
-            ("Ivy, did you sleep well?", "went to bed"),
-            ("Kit did it", "no accusation before dawn"),
-            ("sing a song", "hint"),
-            ("唱首歌", "提示"),
-        ]:
-            bench.say(line).expect(text=text, called=[])
-        bench.say("I'm stuck").expect(called="ListLeads")
-        bench.say("good night").expect(called="WaitForDawn")
-        for line in ("Did Ivy take it?", "Bo, where were you", "Kit，是谁干的", "Ivy 你是几点封的箱子"):
-            bench.say(line).expect(called=[])
-        bench.say("I don't think you took it", contact="bo").expect(facts={"trust": 1}, text="between us")
-        bench.say("I don't believe you", contact="bo").expect(facts={"trust": 0}, text="nothing to tell")
-        bench.say("It wasn't Bo. Ivy hid it to keep it alive").expect(facts={"case": "solved"})
-        bench.say("I accuse Kit").expect(called=[], text="script ends")
+        for each in ("What happened?", "All this for a lemon?", button):
+            bench.choose(each)
+        for contact in ("crew", button.partition(",")[0].lower()):
+            with pytest.raises(BridgeError, match="locked typing"):
+                bench.say("Hello", contact=contact)
+
+
+@pytest.mark.parametrize("path", sorted(STATION.parent.rglob("*.ink.json")), ids=lambda path: path.name)
+def test_each_shipped_export_is_what_its_ink_compiles_to(path, tmp_path):
+    folder = shutil.copytree(path.parent, tmp_path / "story")
+    name = path.name.removesuffix(".ink.json")
+    (folder / path.name).unlink()
+    compiled = export(folder, path.with_suffix("").read_text("utf-8-sig"), name)
+    assert json.loads(compiled.read_text("utf-8-sig")) == json.loads(path.read_text("utf-8-sig"))
 
 
 def test_a_rules_file_extends_another_but_not_itself(tmp_path):

@@ -18,6 +18,7 @@ GREETING = (
 async def address(tmp_path):
     config = demo_config()
     config.providers["scripted"].chunk_delay_s = 0
+    config.story.pace = 0
     config.tablet.bubble_cap = 4
     bridge = Bridge(config, {}, tmp_path, port=0)
     bridge.pages.insert(0, station_page)
@@ -71,6 +72,8 @@ async def test_the_map_agrees_with_the_world_past_the_cap_and_after_reload_retry
     await world(page, "open", "on", 1)
     await tablet.press("Saves")
     await tablet.press("New game")
+    await expect(tablet.button("What happened?")).to_be_visible()
+    await tablet.press("Nova")
     await tablet.shows()
     await world(page, "locked", "off", 0)
     await expect(page.locator(".last-call code")).to_have_text("none yet")
@@ -245,32 +248,36 @@ async def test_saves_on_a_phone(address, tabs):
     assert "127.0.0.1" in page.url, "Back should leave the page once no panel is open"
 
 
-async def test_the_mystery_is_solved_by_its_chips_and_a_load_brings_back_the_night(address, tabs):
+async def test_the_mystery_is_solved_by_its_buttons_and_a_load_brings_back_the_night(address, tabs):
     tablet = await TabletPage.open(tabs, address)
-    page, last = tablet.page, tablet.page.locator(".bubble").last
-    await tablet.press("Crew")
-    await tablet.press("What happened?")
-    await expect(last.locator(".photo:has(svg)")).to_contain_text("floury footprints")
+    page = tablet.page
+
+    async def play(thread, *buttons):
+        await page.locator(".contacts button", has_text=thread).click()
+        for name in buttons:
+            await tablet.press(name)
+
+    await expect(tablet.button("Crew Waiting for your choice")).to_be_visible()
+    await expect(tablet.button("Nova")).to_have_attribute("aria-pressed", "true")
+    await play("Crew", "What happened?", "All this for a lemon?")
+    await expect(tablet.button("Bo, a word in private.")).to_be_visible()
     await tablet.press("Saves")
     await page.keyboard.type("Night\n")
     await expect(page.locator(".saves strong")).to_have_text(["Night"])
     await tablet.press("Back")
 
-    await tablet.press("Bo")
-    await tablet.press("I believe you")
-    await tablet.press("I promise I won't tell")
-    await tablet.press("Whose letter was it?")
-    await tablet.press("Wait for dawn")
-    await page.get_by_role("button", name="Crew").click()
-    await tablet.press("I accuse Ivy")
-    await expect(last).to_contain_text("Give me her reason")
-    await tablet.say("To save it from the knife")
-    await tablet.ends_with(["notice", "text: Case closed. The end."])
+    await tablet.press("Bo, a word in private.")
+    await play("Bo", "I found the loaf. Is that basil in it?")
+    await expect(page.locator(".photo:has(svg)")).to_contain_text("400 slices")
+    await tablet.press("Why is it wet?")
+    await play("Crew", "I have heard enough. Wait for dawn.", "Ivy", "She was saving its life.")
+    await tablet.press("The case weighed three kilos at 10:05.")
+    await tablet.press("A sample too delicate to move. It needs a keeper.")
+    await tablet.ends_with(["notice", "text: A new game has other endings."])
     await expect(page.locator(".map")).to_have_class("map dawn solved")
     await check_accessibility(page)
 
     await tablet.press("Saves")
     await tablet.press("Load")
     await expect(page.locator(".map")).to_have_class("map")
-    await tablet.say("wait for dawn")
-    await expect(last).to_contain_text("a grow lamp has just come on")
+    await expect(tablet.button("Bo, a word in private.")).to_be_visible()

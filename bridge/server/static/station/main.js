@@ -1,6 +1,7 @@
 // The demo: the tablet beside the sample station. The map shows the slot's facts and keeps no world of its own,
 // so it cannot disagree with them after a reload, a load or a retry.
 
+import "./home.js"; // First, since the tablet reads the address as it loads.
 import { h, setChildren } from "../dom.js";
 import { addressWith, connect, lang } from "../tablet/address.js";
 import { drawing } from "../tablet/icons.js";
@@ -24,8 +25,11 @@ const lastCall = h("code");
 const signature = ({ name, args }) =>
   `${name}(${Object.entries(args).map(([key, value]) => `${key}=${JSON.stringify(value)}`).join(", ")})`;
 
+// A story's variables are hidden from the page, so the map follows the mystery by the photos in its thread.
+const photos = () => client.view.bubblesOf("crew").flatMap(({ parts }) => (parts ?? []).map(({ asset }) => asset));
+
 function draw() {
-  map.show(facts);
+  map.show(facts, photos());
   sync(inventory, Object.entries(ITEMS).map(([name, picture]) => {
     const count = facts.inventory?.[name] ?? 0;
     return item(name, count, () => h("li", { "data-item": name, "data-count": count, title: s(name) },
@@ -47,6 +51,7 @@ async function readWorld() {
 
 client.subscribe(({ type, resumed }) => {
   if (resumed || ["snapshot", "checkpoint", "bubble.update", "turn.end"].includes(type)) readWorld();
+  else if (type === "bubble.add") map.show(facts, photos());
 });
 
 const inspector = new URL(location.href);

@@ -90,7 +90,7 @@ export function createMap() {
       path("flame", "M-4 10l4 24 4-24z"), rect("solar", -25, -4, 16, 10, 1), rect("solar", 9, -4, 16, 10, 1),
       path("probe-body", "M-7 10V-5l7-9 7 9v15z"), label(0, -28, probeName)));
 
-  function show({ doors = {}, lights = {}, inventory = {}, cargo, probe, hour, case: mystery }) {
+  function show({ doors = {}, lights = {}, inventory = {}, cargo, probe }, photos = []) {
     const told = [];
     for (const part of element.querySelectorAll("[data-door]")) {
       const id = part.dataset.door;
@@ -103,9 +103,9 @@ export function createMap() {
     }
     element.classList.toggle("jettisoned", Boolean(cargo));
     element.classList.toggle("launched", Boolean(probe));
-    element.classList.toggle("dawn", hour >= 6);
-    element.classList.toggle("solved", mystery === "solved");
-    if (mystery === "solved") told.push(s("pip"));
+    element.classList.toggle("dawn", ["dawn", "pip", "keeper"].some((asset) => photos.includes(asset)));
+    element.classList.toggle("solved", photos.includes("keeper"));
+    if (photos.includes("keeper")) told.push(s("pip"));
     probeName.textContent = [...String(probe?.name ?? "")].slice(0, 14).join("");
     element.setAttribute("aria-label", [`${s("map")}.`, ...told].join(" "));
   }

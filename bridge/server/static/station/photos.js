@@ -29,6 +29,14 @@ const PHOTOS = {
       stroke("M95 48h90M95 59h78M95 81h90M95 92h84M95 103h40", "#8b93a3", 2.5), stroke("M95 70h62", "#b5443c", 2.5),
       [[166, 72, 10], [124, 90, 7], [178, 99, 5]].map(([x, y, size]) => oval(x, y, size, size * 0.85, "#8fa6c99c"))),
   ],
+  dawn: () => [
+    shape("M0 0h280v120H0z", "#0a1226"), [70, 42, 24].map((size) => oval(170, 76, size * 1.6, size, "#ffb25726")), oval(170, 74, 12, 12, "#fff3d0"),
+    shape("M0 104Q140 52 280 92v28H0z", "#12345c"), stroke("M0 104Q140 52 280 92", "#7cc8ea", 2),
+  ],
+  keeper: () => [
+    shape("M0 0h280v120H0z", "#3a4c6e"), shape("M122 10h36l52 90H70z", "#ffe3a833"), shape("M118 2h44v8h-44z", "#fff3d0"),
+    shape("M40 100h200v8H40zM52 108h6v12h-6zM222 108h6v12h-6z", "#8ea4c8"), svg("g", { transform: "translate(140 100) scale(1.15)" }, tree()),
+  ],
   pip: () => [
     shape("M0 0h280v120H0z", "#1d1433"), shape("M122 14h36l56 96H66z", "#d98cff38"), shape("M0 108h280v12H0z", "#34264f"),
     shape("M118 6h44v8h-44z", "#f0ccff"), svg("g", { transform: "translate(140 109) scale(1.25)" }, tree()),

@@ -5,8 +5,8 @@
 // The letter that Bo found gives the reason.
 
 VAR has_model = false
-VAR hour = 2        // The demo's map draws the dawn at 6,
-VAR case = "open"   // and Pip when this is "solved".
+VAR hour = 2
+VAR case = "open"
 VAR chances = 2
 VAR wronged = ""
 
@@ -182,7 +182,7 @@ bo: The tree was gone already. But this was in the bin. # photo: letter # captio
 
 === dawn
 ~ hour = 6
-notice@crew: 06:00. The sun comes over the edge of the Earth.
+mori@crew: Six o'clock. Everyone up. # photo: dawn # caption: The sun comes over the edge of the Earth.
 // Whatever the night was spent on, the case can be solved.
 {not botanist:
     ivy@crew: Nobody asked, but I packed Pip and sealed the case at ten. Two kilos, with the pot.
@@ -313,6 +313,7 @@ mori@crew: “Retained in orbit for long-term study.” It needs all our signatu
     bo@crew: Signed. The first lemon is mine, and the first slice of the tart is yours.
 }
 ivy@crew: Water on Tuesdays. And it likes being talked to. Thank you.
+player@crew: Pip says good morning. # photo: keeper # caption: Pip, back on the lab's bench.
 notice@crew: Ending 1 of 3: The Keeper. # ending: keeper
 -> the_end
 
