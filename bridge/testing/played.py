@@ -37,7 +37,7 @@ class Called:
     memory_text: str | None = None
     """What the command's `cleaner` made of the value."""
     by: str | None = None
-    """The Python command that made this call, if the model did not."""
+    """The Python command that made this call, or `story`, if the model did not."""
 
     def __str__(self) -> str:
         said = self.error or ("" if self.value is None else dump(self.value))

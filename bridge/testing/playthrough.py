@@ -21,8 +21,9 @@ from bridge.protocol import PROTOCOL, requests
 from bridge.protocol.outgoing import Bubble, Frame, Ok
 from bridge.providers.types import Delta, End, Prompt
 from bridge.slot.log import SlotLog
-from bridge.storage.entries import calls_in, pick
+from bridge.storage.entries import calls_in, pick, turn_of
 from bridge.storage.schema import InTree
+from bridge.storage.state import State
 from bridge.testing.played import Called, Played
 from bridge.testing.scenario import Step, World
 from bridge.testing.scenario_model import ScenarioModel
@@ -32,13 +33,19 @@ _REFUSALS = {"vetoed": "vetoed", "hook_failed": "error", "bad_form": "bad_form",
 
 
 class _StandIns(Middleware):
-    """Offline, a feature's `ANSWERS` answer its own requests, by their purpose."""
+    """Offline, finds who answers a request: the step's `replies_to`, or by its purpose a feature's `ANSWERS`."""
 
     def __init__(self, slot: Slot, model: ScenarioModel) -> None:
         self._slot, self._model = slot, model
         self._answers = ChainMap(*installed.provided("scenario", "ANSWERS"))
+        self._events: dict[str, str] = {}
+
+    def committed(self, log: SlotLog, entries: list[InTree]) -> None:
+        self._events |= {entry["group"]: entry["text"] for entry in entries if entry["kind"] == "event"}
 
     def around(self, request: ProviderRequest, stream: Stream) -> Stream:
+        question = request.prompt.question
+        self._model.turn_to(question.text if question else self._events.get(turn_of(request.turn or ""), ""))
         return self._answer(request) if request.purpose in self._answers else stream
 
     async def _answer(self, request: ProviderRequest) -> Stream:
@@ -58,6 +65,17 @@ class _Recorder(Middleware):
 
     def committed(self, log: SlotLog, entries: list[InTree]) -> None:
         self.commits.append(entries)
+
+
+class _Unlogged(Middleware):
+    """Keeps what a scenario sets with no log entry. A retry reads the state from the log, and takes none of it back."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def head_moved(self, log: SlotLog) -> None:
+        old, self._state = self._state, log.state
+        log.state.pack, log.state.uses, log.state.last_run = old.pack, old.uses, old.last_run
 
 
 class _Socket:
@@ -82,6 +100,7 @@ class Playthrough:
         self.slot = slot
         self.world = world
         self.scenario_model = scenario_model
+        self._slots = slots
         self._socket = _Socket()
         self._session = ClientSession(slots, slot, self._socket)
         self._recorder = _Recorder()
@@ -114,7 +133,9 @@ class Playthrough:
             requests.Hello(protocol=PROTOCOL, slot="scenario", commands=specs, locale=world.locale)
         )
         for contact, traits in sorted(world.contacts.items(), key=lambda item: item[1].members is not None):
-            await self._request("contact.set", contact=contact, **traits.model_dump(exclude_unset=True))
+            persona = traits.model_dump(exclude_unset=True, exclude={"facts", "hidden_facts"})
+            await self._request("contact.set", contact=contact, **persona)
+            await self._set_facts(traits.facts, traits.hidden_facts, contact=contact)
         self.slot.log.contacts.check(world.contact)
         await self._set_facts(world.facts, world.hidden_facts)
         for line in world.history:
@@ -123,7 +144,7 @@ class Playthrough:
                 await self._request("post" if author else "event", text=text, contact=world.contact, **author)
         for set_up in installed.provided("scenario", "set_up"):
             await set_up(self.slot.log, world)
-        # No request can set these. They need no log entry, since nothing here ever loads a save.
+        self._slots.middleware.append(_Unlogged(state))
         state.pack = {key: value for key, value in deepcopy(world.state).items() if value is not None}
         state.uses = dict(world.uses)
         state.last_run = {name: {"call": "", "at": time.time()} for name in world.just_used}
@@ -187,6 +208,8 @@ class Playthrough:
         try:
             if fields_of := ChainMap(*installed.provided("scenario", "REQUESTS")).get(step.kind):
                 await self._request(step.kind, **fields_of(self.slot, step))
+            elif step.retry:
+                await self._request("retry", text=step.text, contact=contact)
             elif step.kind != "submit":
                 fields = {"reply": True, "to": step.to, "once": step.once, "speaker": step.speaker, "when": step.when}
                 await self._request(step.kind, text=step.text, contact=contact, **fields)
@@ -221,10 +244,10 @@ class Playthrough:
         answer = answers[min(self._answered[name], len(answers)) - 1]
         return {"ok": answer.fails is None, "value": answer.returns, "error": answer.fails}
 
-    async def _set_facts(self, facts: dict[str, Any], hidden: dict[str, Any]) -> None:
+    async def _set_facts(self, facts: dict[str, Any], hidden: dict[str, Any], **scope: str) -> None:
         for values, hide in ((facts, False), (hidden, True)):
             if values:
-                await self._request("state.set", values=values, hidden=hide)
+                await self._request("state.set", values=values, hidden=hide, **scope)
 
     async def _request(self, kind: str, **fields: Any) -> Ok:
         request = next(self._ids)
@@ -255,8 +278,13 @@ def _asks(bubble: Bubble, contact: str) -> bool:
     return bubble["contact"] == contact and any(part["status"] == "open" for part in parts)
 
 
+def _command_turns(entries: list[InTree]) -> set[str]:
+    """Returns the turns that only run a command for the story."""
+    return {entry["group"] for entry in entries if entry["kind"] == "event" and "runs" in entry}
+
+
 def _note_replies(entries: list[InTree], played: Played) -> None:
-    commands = {entry["group"] for entry in entries if "runs" in entry}  # Such a turn is no one's reply.
+    commands = _command_turns(entries)
     ends = [entry for entry in entries if entry["kind"] == "end" and entry["group"] not in commands]
     played.text = "\n".join(end["text"] for end in ends)
     played.speakers = [end["speaker"] for end in ends if "speaker" in end]
@@ -268,8 +296,9 @@ def _note_replies(entries: list[InTree], played: Played) -> None:
 
 def _calls(entries: list[InTree]) -> list[Called]:
     calls, fields = calls_in(entries), ("name", "args", "status", "value", "error", "code", "memory_text")
+    makers = dict.fromkeys(_command_turns(entries), "story")
     return [
-        Called(**pick(call, *fields), by=calls[call["by"]]["name"] if "by" in call else None)
+        Called(**pick(call, *fields), by=calls[call["by"]]["name"] if "by" in call else makers.get(call["group"]))
         for call in calls.values()
         if not (call.get("repeat") or call.get("merged"))  # A repeat did not run, and a loop counts as one refusal.
     ]

@@ -3,7 +3,7 @@
 import contextlib
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from bridge.config.load import Loaded
 from bridge.config.local import LOCAL
 from bridge.config.model import CommandFormat, Config, ProviderConfig
 from bridge.config.toml import Key
+from bridge.engine.middleware import Middleware
 from bridge.errors import BridgeError
 from bridge.packs.loader import load_packs
 from bridge.providers.pool import SCRIPTED, Providers
@@ -84,7 +85,9 @@ class Project:
         return Model(name, providers.get(name).call_format, config, providers)
 
     @contextlib.asynccontextmanager
-    async def open_playthrough(self, world: World, model: Model | None = None) -> AsyncIterator[Playthrough]:
+    async def open_playthrough(
+        self, world: World, model: Model | None = None, middleware: Sequence[Middleware] = ()
+    ) -> AsyncIterator[Playthrough]:
         scenario_model = None
         if model:
             config, providers = model.config.model_copy(deep=True), model.providers
@@ -103,6 +106,7 @@ class Project:
             config = config.model_copy(update={"hosted": None})
             runtime = Runtime(config, providers, self.packs, FileStore(Path(folder)))
             slots = Slots(runtime)
+            slots.middleware += middleware
             try:
                 if model:  # An offline run neither downloads an embedding model nor waits for one.
                     await slots.preload()

@@ -21,6 +21,7 @@ _ONLY_WITH = {
     "schema": (("generate",), "only a `generate` has a schema"),
     "choices": (("generate",), "only a `generate` has choices"),
     "means": (("say", "submit"), "only the player's message is judged, so `means` needs a `say` or a `submit`"),
+    "retry": (("say",), "only a `say` can be a retry"),
     "speaker": (("post",), "only a `post` has a speaker. Say who answers with `to`"),
     "once": (("event",), "only an `event` can be for one turn"),
     "when": (("event", "post"), "only an `event` or a `post` can wait, and it needs a condition"),
@@ -95,6 +96,9 @@ class Reply(BaseModel):
         return {"text": written} if isinstance(written, str) else written
 
 
+Replies = Annotated[list[Reply], AfterValidator(lambda replies: replies or [Reply()])]
+
+
 class Answer(BaseModel):
     returns: Any = None
     fails: str | None = None
@@ -134,6 +138,8 @@ class Contact(BaseModel):
     commands: list[str] | None = None
     members: list[str] | None = None
     secrets: list[Secret] | None = None
+    facts: dict[str, Any] = {}
+    hidden_facts: dict[str, Any] = {}
 
 
 class Line(BaseModel):
@@ -162,6 +168,8 @@ class World(BaseModel):
     locale: Words = "en"
     story: bool = True
     """Whether the project's story is played."""
+    story_place: Words | None = None
+    """Where the story starts, as a saved turn writes it."""
     has_model: bool | None = None
     """Whether the story behaves as with a real model. The default is the truth."""
 
@@ -208,13 +216,17 @@ with warnings.catch_warnings(action="ignore"):  # The field hides pydantic's dep
         contact: Words | None = None
         to: list[Words] = []
         once: bool = False
+        retry: bool = False
+        """Whether the message replaces the last one of its thread."""
         speaker: Words | None = None
         when: Any = None
         """The condition that the event or post waits for."""
         game_time: Any = None
         facts: dict[str, Any] = {}
         hidden_facts: dict[str, Any] = {}
-        reply: Annotated[list[Reply], AfterValidator(lambda replies: replies or [Reply()])] | None = None
+        reply: Replies | None = None
+        replies_to: dict[Words, Replies] = {}
+        """By some of its words, the replies to an event or a `ctx.generate` that the step sets off."""
         means: list[Annotated[Words, AfterValidator(str.strip)]] | None = None
         """Words of each statement that the scripted model is to judge true of the message."""
         verdicts: list[Words] = []

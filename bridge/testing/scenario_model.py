@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import AsyncGenerator
+from contextvars import ContextVar
 
 import orjson
 
@@ -10,6 +11,7 @@ from bridge.errors import Stopped
 from bridge.providers.base import Provider
 from bridge.providers.types import Delta, End, Prompt
 from bridge.storage.entries import new_id
+from bridge.storage.terms import folded
 from bridge.testing.scenario import Reply, Step
 
 _ASKED_AGAIN = (
@@ -17,6 +19,9 @@ _ASKED_AGAIN = (
     "Make `reply` a list, with one more item."
 )
 _ASKED = "the model was asked, and the step has no `reply`. A message needs one unless it takes an exit of the story."
+
+_ASIDE: ContextVar[deque[Reply] | None] = ContextVar("aside", default=None)
+"""The `replies_to` that answer this task's requests. Turns of several threads may run at once."""
 
 
 class ScenarioModel(Provider):
@@ -29,6 +34,7 @@ class ScenarioModel(Provider):
         self.model = "scripted"
         self.fallback = fallback
         self.lines: deque[Reply] | None = None
+        self.replies_to: dict[str, deque[Reply]] = {}
         self.means: list[str] | None = None
         self.verdicts: deque[str] = deque()
         self.fault = ""
@@ -36,15 +42,22 @@ class ScenarioModel(Provider):
 
     def take_up(self, step: Step) -> None:
         self.lines = None if step.reply is None else deque(step.reply)
+        self.replies_to = {folded(words): deque(replies) for words, replies in step.replies_to.items()}
         self.means, self.verdicts, self.fault = step.means, deque(step.verdicts), ""
+
+    def turn_to(self, subject: str) -> None:
+        """Says which event or prompt the caller's next request is about."""
+        fitting = [words for words in self.replies_to if words in folded(subject)]
+        _ASIDE.set(self.replies_to[max(fitting, key=len)] if fitting else None)
 
     @property
     def takes_extra_requests(self) -> bool:
-        return bool(self.lines)
+        return _ASIDE.get() is None and bool(self.lines)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta | End, None]:
         judged = prompt.question if prompt.question and prompt.question.kind == "judge" else None
-        if (self.means if judged else self.lines) is None and self.fallback:
+        lines = self.lines if _ASIDE.get() is None else _ASIDE.get()
+        if (self.means if judged else lines) is None and self.fallback:
             async for item in self.fallback.stream(prompt):
                 yield item
             return
@@ -52,9 +65,9 @@ class ScenarioModel(Provider):
             yield Delta(judged.answer(self.means or ()))
             yield End("stop")
             return
-        if not self.lines:
-            raise Stopped("no_reply", _ASKED if self.lines is None else _ASKED_AGAIN)
-        reply = self.lines.popleft()
+        if not lines:
+            raise Stopped("no_reply", _ASKED if lines is None else _ASKED_AGAIN)
+        reply = lines.popleft()
         if reply.text:
             yield Delta(text=reply.text)
         for index, call in enumerate(reply.calls):

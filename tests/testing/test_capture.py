@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from bridge.config.samples import sample_commands
 from bridge.errors import BridgeError
-from bridge.server.inspector.capture import _Dumper, capture, find_turn
+from bridge.server.inspector.capture import capture, find_turn
+from bridge.server.inspector.yaml_text import as_yaml
 from bridge.storage.files import FileStore
 from bridge.storage.indexed_log import IndexedLog
 from bridge.testing import check_scenario
@@ -102,7 +103,7 @@ async def test_a_groups_turn_is_captured_with_each_members_reply(stage, desk):
 @given(st.text() | st.text("01e.-+ tRUEnol~#:\n<") | st.floats(allow_nan=False, allow_infinity=False))
 def test_whatever_is_written_is_read_back_the_same(value):
     data = {"a": {str(value): value}, "b": [value]}
-    assert read_value(yaml.dump(data, Dumper=_Dumper, allow_unicode=True), "x") == data
+    assert read_value(as_yaml(data), "x") == data
 
 
 async def test_a_cooldown_and_a_vetoed_line_are_captured_from_the_save_alone(stage):

@@ -2,8 +2,11 @@
 
 import pytest
 
+from bridge.config.load import load
 from bridge.errors import BridgeError
 from bridge.testing import Bench
+from bridge.testing.reading import read_scenarios
+from bridge.testing.running import Project
 from tests.support.ink import export
 
 CAST = """
@@ -153,3 +156,16 @@ def test_a_story_does_not_disturb_a_command(ferry):
         assert bench.call("GiveItem", item="key").name == "GiveItem"
     with Bench(ferry.config, story=False) as bench:
         assert (bench.look().lines, bench.facts) == ([], {})
+
+
+async def test_a_real_model_judges_the_exits_and_nothing_waits(ferry, stage):
+    ferry.configure(f"{CAST}[providers.deepseek]\nbase_url = '{stage.vendor.url('deepseek')}'")
+    ferry.write(".env", f"DEEPSEEK_API_KEY={stage.vendor.key}")
+    steps = "steps: [{choose: I am}, {say: Lovely bread., expect: {lines: Who took it, choices: []}}]"
+    (scenario,) = read_scenarios(ferry.write("s.yaml", steps))
+    stage.vendor.script('{"english": ""}', '{"english": "", "The player is kind to the cook.": "yes"}')
+    model = (project := Project(load(ferry.config))).model("deepseek")
+    result = await project.run(scenario, model)
+    await model.providers.close()
+    assert result.verdict == "passed", result.report
+    assert len(stage.vendor.requests) == 2

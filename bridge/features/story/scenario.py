@@ -11,21 +11,22 @@ from bridge.commands.values import dump
 from bridge.config.section import Section
 from bridge.engine.slot import Slot
 from bridge.errors import BridgeError, Stopped
+from bridge.features.story import saved_turn
 from bridge.features.story.book import Shelf
 from bridge.features.story.config import Config
-from bridge.features.story.entries import State
+from bridge.features.story.entries import Moved, State
 from bridge.features.story.feature import Story
 from bridge.features.story.markup import read_tags
 from bridge.features.story.scene import Scene
 from bridge.features.story.verdict import NONE
 from bridge.providers.types import Prompt
+from bridge.slot.log import SlotLog
 from bridge.storage.terms import folded
 from bridge.testing.played import Played
 from bridge.testing.scenario import Step, World
 from bridge.testing.scenario_model import ScenarioModel
 
-FAILS = "(fails)"
-"""In `verdicts`, a request that fails."""
+capture = saved_turn.capture
 
 
 def answers_messages(config: Section, world: World) -> bool:
@@ -42,12 +43,18 @@ def opening(slot: Slot, world: World) -> Iterator[None]:
     shelf.book = book if world.story else None
 
 
+async def set_up(log: SlotLog, world: World) -> None:
+    if world.story_place:
+        log.commit(Moved(kind="moved", changes=saved_turn.unpacked(world.story_place)))
+
+
 def work(slot: Slot) -> asyncio.Task[None] | None:
     return slot.feature(Story).narrator.task
 
 
 def thread(slot: Slot) -> str:
-    return slot.feature(Story).narrator.place.thread
+    """A story must not take over the scenarios of a project's `default` contact."""
+    return "" if slot.log.contacts.lists_default() else slot.feature(Story).narrator.place.thread
 
 
 def statements(slot: Slot) -> list[str]:
@@ -78,7 +85,7 @@ async def _verdict(slot: Slot, model: ScenarioModel, prompt: Prompt) -> str:
     texts = [text for text, _ in options.values()]
     if not model.verdicts:
         model.fault = f"verdicts: add the answer to {dump(scene.place.verdict)}. The options are {dump(texts)}."
-    elif (words := model.verdicts.popleft()) != FAILS:
+    elif (words := model.verdicts.popleft()) != saved_turn.FAILS:
         if len(found := _named(words, options)) == 1:
             return dump({key: options[found[0]][1]})
         model.fault = _not_one("verdicts", "option", words, found, texts)

@@ -76,7 +76,9 @@ async def answer(slots: Slots, recorder: Recorder, request: InspectorRequest) ->
             return await recorder.wait_until(lambda: not _is_open(used, request.target))
         if request.op in in_a_slot:
             return await in_a_slot[request.op](used, request)
-        return await (_turn if request.op == "turn" else _scenario)(used, request, record)
+        if request.op == "turn":
+            return await _turn(used, request, record)
+        return await _scenario(used, request, recorder.seen(used.name, request.target or ""))
 
 
 def _saved(index: Index, slot: str, turn: str) -> Record:
@@ -119,12 +121,10 @@ def _is_open(slot: Slot, turn: str | None) -> bool:
     return turn in [each["group"] for each in state.turns.values()] + [each["group"] for each in state.waiting]
 
 
-async def _scenario(slot: Slot, request: InspectorRequest, record: Record | None) -> Any:
+async def _scenario(slot: Slot, request: InspectorRequest, seen: capture.Seen) -> Any:
     log, specs = slot.log, slot.clients.game_specs()
-    replies = [sent.deltas for sent in record.requests if sent.purpose == "turn"] if record else []
-    last = "".join(delta.text for delta in replies[-1]) if replies else None
     return await log.journal.read(
-        lambda index: capture.capture(index, request.target or "", log.runtime.config, specs, log.locale, last)
+        lambda index: capture.capture(index, request.target or "", log.runtime.config, specs, log.locale, seen)
     )
 
 

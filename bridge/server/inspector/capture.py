@@ -1,13 +1,12 @@
 """Writes a saved turn as a scenario, with the world before it, its messages and its results."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import Any, TypeVar
 
 import orjson
-import yaml
 
 from bridge import installed
 from bridge.commands.coerce import KINDS
@@ -17,11 +16,12 @@ from bridge.config.model import Config
 from bridge.errors import BridgeError
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.protocol.shapes import CommandSpec
+from bridge.server.inspector.yaml_text import as_yaml
 from bridge.storage import queries
-from bridge.storage.entries import calls_in, pick
+from bridge.storage.entries import calls_in, pick, seconds
 from bridge.storage.index import Index
 from bridge.storage.kinds import kinds
-from bridge.storage.state import State
+from bridge.storage.state import EVERYONE, State, merged
 from bridge.storage.terms import searchable
 
 Entry = dict[str, Any]
@@ -33,6 +33,9 @@ Response = list[Entry]
 E = TypeVar("E", bound=Mapping[str, Any])
 
 _HISTORY = 10
+_KEY_CHARS = 100
+_TICK_S = 0.001
+"""The log cuts its times down to this."""
 _UNREADABLE = ("cut_off", "bad_call", "tag_too_long")
 _HEADINGS = {"ok": "called", "unknown": "called", "refused": "refused", "failed": "failed"}
 _WORDS_NOT_KEPT = (
@@ -42,23 +45,78 @@ _WORDS_NOT_KEPT = (
 _NOT_DELIVERED = ("command_gone", "command_timeout")
 
 
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What the inspector has seen of the requests, and a save does not keep."""
+
+    last_reply: str | None = None
+    """The raw text of the turn's last response, which matters if a hook stopped it."""
+    answers: Sequence[tuple[float, str, str]] = ()
+    """The time, the prompt and the raw answer of each `generate`."""
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedTurn:
+    """One turn of the log."""
+
+    entries: list[Entry]
+    responses: list[list[Response]]
+    """Those of each speaker."""
+
+    @property
+    def is_spoken(self) -> bool:
+        """Whether it has a reply, and does not only run a command for a story."""
+        return not (self.entries[0]["kind"] == "event" and "runs" in self.entries[0])
+
+    @property
+    def replies(self) -> list[Any]:
+        return [reply for each in self.responses for reply in _replies(each)] or [""]
+
+
 @dataclass
 class SavedTurn:
-    """A turn that is being written as a scenario. Each feature's `capture` adds its own part."""
+    """A turn that is being written as a step, with all that it set off. Each feature's `capture` adds its own part."""
 
     index: Index
     config: Config
     opener: Entry
     state: State
     """The state before it."""
-    calls: list[Entry]
+    turns: list[LoggedTurn] = field(default_factory=list)
+    """It, and then the turns that it set off."""
+    calls: list[Entry] = field(default_factory=list)
     world: dict[str, Any] = field(default_factory=dict)
-    """This and `step` are more keys for the scenario and its step."""
+    """This, `step` and `expect` are more keys for the scenario, the step and its expectations."""
     step: dict[str, Any] = field(default_factory=dict)
+    expect: dict[str, Any] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     """The facts that it changed before any call."""
+    unsure_facts: set[str] = field(default_factory=set)
+    """The facts that may change again before a replay comes to rest."""
+    is_answered: bool = False
+    """Whether the message was answered without a model."""
     left_out: dict[str, str] = field(default_factory=dict)
     """By id, why a call cannot be made again."""
+
+    @property
+    def made(self) -> list[Entry]:
+        return sorted((call for call in self.calls if call["status"] in _HEADINGS), key=lambda call: call["began"])
+
+    def add(self, entries: list[Entry]) -> None:
+        """Takes in a turn, of which a replay needs the replies and the results."""
+        in_time = (entry for entry in entries[1:] if not entry.get("late"))
+        parts = [_responses(list(each)) for _, each in groupby(in_time, lambda entry: entry["group"])]
+        self.turns.append(LoggedTurn(entries, [responses for responses, _ in parts]))
+        self.calls += [call for _, made in parts for call in made]
+
+
+def entries_after(index: Index, entry: str) -> Iterator[Entry]:
+    """Yields all that came after an entry, of any thread, on the branch that it was written on."""
+    query = (
+        "SELECT later.body FROM entries later JOIN entries own ON later.chain = own.chain AND later.pos > own.pos "
+        "WHERE own.id = ? ORDER BY later.pos"
+    )
+    return (orjson.loads(body) for (body,) in index.db.execute(query, (entry,)))
 
 
 def turn_entries(index: Index, turn: str) -> list[Entry]:
@@ -105,8 +163,9 @@ def find_turn(index: Index, wanted: str | None) -> str:
 
 
 def title(entries: Sequence[Mapping[str, Any]]) -> str:
-    """Returns the message that opened a turn. A typed reply that has none is named by its calls or words."""
-    if entries[0]["kind"] == "say" or not any(each.get("provider") == "hand" for each in entries):
+    """Returns the message that opened a turn. One that has none is named by its calls or words."""
+    has_none = "runs" in entries[0] or any(each.get("provider") == "hand" for each in entries)
+    if entries[0]["kind"] == "say" or not has_none:
         return str(entries[0]["text"])
     calls = [each for each in entries if each["kind"] == "call" and "by" not in each]
     spelled = [spell_call(call["name"], call["args"]) for call in calls]
@@ -119,70 +178,129 @@ def capture(
     config: Config,
     specs: Iterable[CommandSpec] = (),
     locale: str = "en",
-    last_reply: str | None = None,
+    seen: Seen | None = None,
 ) -> str:
-    """Returns YAML. The game's schemas that are not in `specs` are guessed from the calls, since a save has none.
-
-    `last_reply` is the raw text of the turn's last response, which a save lacks if a hook stopped it.
-    """
-    opener, *rest = turn_entries(index, turn)
-    if not (end := next((entry for entry in rest if entry["kind"] == "end" and not entry.get("more")), None)):
+    """Returns YAML. The game's schemas that are not in `specs` are guessed from the calls, since a save has none."""
+    seen, entries = seen or Seen(), turn_entries(index, turn)
+    if not _last_end(entries):
         raise BridgeError("turn_running", "That turn has not ended yet.", retry=True)
-    contact, state = opener["contact"], queries.state_at(index, opener["id"])
-    facts, hidden = state.facts_for(contact)
-    in_time = (entry for entry in rest if not entry.get("late"))
-    parts = [_responses(list(entries)) for _, entries in groupby(in_time, lambda entry: entry["group"])]
-    calls = [call for _, made in parts for call in made]
-    saved = SavedTurn(index, config, opener, state, calls)
-    for add_part in installed.provided("scenario", "capture"):
-        add_part(saved)
-    remarks = _leave_out(calls, saved.left_out)
-    calls = [call for call in calls if call["status"] in _HEADINGS]
-    if _stopped_by_a_hook(end) and ("reply_hook" in end.get("guards", ()) or end["provider"] == "hand"):
-        if last_reply is None:
-            raise BridgeError("unknown_turn", _WORDS_NOT_KEPT)
-        parts[-1][0][-1] = [{"kind": "text", "text": last_reply}]
-    replies = [reply for responses, _ in parts for reply in _replies(responses)]
-    step = {opener["kind"]: opener["text"], **pick(opener, "to", "once", "game_time"), **saved.step}
-    step |= {"reply": replies if len(replies) > 1 else replies[0], "expect": _expected(calls, contact)}
-    if saved.facts:
-        step["expect"]["facts"] = saved.facts | step["expect"].get("facts", {})
-    if speakers := [entry["speaker"] for entry in rest if entry["kind"] == "end" and "speaker" in entry]:
-        step["expect"]["speakers"] = speakers
-        # Fix the speakers, since the bridge's own choice depends on more than the history.
-        if not any("answers" in entry for entry in rest):
-            step["to"] = speakers
-    if _stopped_by_a_hook(end) or end["status"] == "step_limit":
-        step["expect"]["status"] = end["status"]
-    elif any(call.get("code") == "looping" for call in calls):
-        step["expect"]["status"] = "truncated"
-    if any(call.get("code") == "declined" for call in calls):
-        step["confirm"] = False
+    turns: list[SavedTurn] = []
+    for version in [*_earlier_versions(index, entries[0]), entries]:
+        saved = SavedTurn(index, config, version[0], queries.state_at(index, version[0]["id"]))
+        saved.add(version)
+        for add_part in installed.provided("scenario", "capture"):
+            add_part(saved)
+        turns.append(saved)
+    remarks = "".join(dict.fromkeys(remark for each in turns for remark in _leave_out(each.calls, each.left_out)))
+    steps = [_step(each, seen, is_last=each is turns[-1]) for each in turns]
+    for at, (before, after) in enumerate(pairwise(turns), 1):
+        steps[at] = {"say": after.opener["text"], "retry": True} | _changed_facts(before.state, after.state) | steps[at]
+    first, calls = turns[0], [call for each in turns for call in each.made]
+    contact, state = first.opener["contact"], first.state
     scenario = {
-        "name": _scenario_name([opener, *rest], calls),
-        "contact": contact != DEFAULT_CONTACT and contact,
+        "name": _scenario_name(entries, turns[-1].made),
         "locale": locale != "en" and locale,
-        "contacts": _contacts(state, contact),
+        "contacts": _contacts(state, config),
         "state": state.pack,
-        "facts": {key: value for key, value in facts.items() if key not in hidden},
-        "hidden_facts": {key: value for key, value in facts.items() if key in hidden},
+        **_facts(state, EVERYONE),
         "uses": {name: count for name, count in state.uses.items() if count},
         "just_used": _cooling_down(calls),
-        **saved.world,
         "game": _mocks(calls, specs),
-        "history": _history(index, opener),
-        "steps": [step],
+        "history": _history(index, first.opener),
     }
-    present = {key: value for key, value in scenario.items() if value}
-    text = yaml.dump(present, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=False, width=110)
-    return remarks + text
+    present = {"name": scenario["name"] or "A turn"} | ({"contact": contact} if contact != DEFAULT_CONTACT else {})
+    present |= {key: value for key, value in scenario.items() if value}
+    present |= {key: value for key, value in first.world.items() if value != {}} | {"steps": steps}
+    return remarks + as_yaml(present)
+
+
+def _earlier_versions(index: Index, opener: Entry) -> list[list[Entry]]:
+    """Returns the turns that a retry follows. What they ran decides whether its calls run, repeat or are refused."""
+    if "retries" not in opener:
+        return []
+    versions = [turn_entries(index, each["group"]) for each in queries.versions(index, opener["retries"], [])]
+    path, replaced, earlier = index.path(opener["id"]), opener.get("replaces"), []
+    for entries in sorted(versions, key=lambda each: -index.position(each[0]["id"])):
+        said = entries[0]
+        place = index.db.execute("SELECT pos, chain FROM entries WHERE id = ?", (said["id"],)).fetchone()
+        if said["group"] == replaced or (said["group"] != opener["group"] and path.passes(*place)):
+            earlier.append(entries)
+            replaced = said.get("replaces") if said["group"] == replaced else replaced
+    return earlier[::-1]
+
+
+def _last_end(entries: list[Entry]) -> Entry:
+    return next((entry for entry in entries if entry["kind"] == "end" and not entry.get("more")), {})
+
+
+def _step(saved: SavedTurn, seen: Seen, *, is_last: bool) -> dict[str, Any]:
+    opener, own, calls = saved.opener, saved.turns[0], saved.made
+    end, entries = _last_end(own.entries), [entry for each in saved.turns for entry in each.entries]
+    is_stopped = _stopped_by_a_hook(end)
+    if is_stopped and ("reply_hook" in end.get("guards", ()) or end["provider"] == "hand"):
+        if is_last and seen.last_reply is None:
+            raise BridgeError("unknown_turn", _WORDS_NOT_KEPT)
+        is_stopped = is_last
+        own.responses[-1][-1] = [{"kind": "text", "text": seen.last_reply if is_last else ""}]
+    step = {opener["kind"]: opener["text"], **pick(opener, "to", "once")} if own.is_spoken else {}
+    step |= pick(opener, "game_time") | saved.step
+    if own.is_spoken and not saved.is_answered:
+        step["reply"] = _one_or_list(own.replies)
+    asked = [(each.entries[0]["text"], each.replies) for each in saved.turns[1:] if each.is_spoken]
+    began, ended = seconds(opener["at"]), max(seconds(entry["at"]) for entry in entries if "at" in entry) + _TICK_S
+    asked += [(prompt, [answer]) for at, prompt, answer in seen.answers if began <= at <= ended]
+    replies_to: dict[str, list[Any]] = {}
+    for text, replies in asked:
+        replies_to.setdefault(" ".join(text.split())[:_KEY_CHARS].strip(), []).extend(replies)
+    if replies_to:
+        step["replies_to"] = {words: _one_or_list(replies) for words, replies in replies_to.items()}
+    if any(call.get("code") == "declined" for call in calls):
+        step["confirm"] = False
+    expect = _expected(saved) | saved.expect
+    if own.is_spoken and (speakers := _speakers(own.entries)):
+        # Fix the speakers, since the bridge's own choice depends on more than the history.
+        if not ("retries" in opener or any("answers" in entry for entry in own.entries)):
+            step["to"] = speakers
+        if not any(_speakers(each.entries) for each in saved.turns[1:] if each.is_spoken):
+            expect["speakers"] = speakers
+    if is_stopped or end.get("status") == "step_limit":
+        expect["status"] = end["status"]
+    elif any(call.get("code") == "looping" for call in calls):
+        expect["status"] = "truncated"
+    return step | {"expect": expect}
+
+
+def _one_or_list(replies: list[Any]) -> Any:
+    return replies if len(replies) > 1 else replies[0]
+
+
+def _speakers(entries: list[Entry]) -> list[str]:
+    return [entry["speaker"] for entry in entries if entry["kind"] == "end" and "speaker" in entry]
+
+
+def _facts(state: State, scope: str) -> dict[str, dict[str, Any]]:
+    facts, hidden = state.facts.get(scope, {}), state.hidden.get(scope, {})
+    both = {
+        "facts": {key: value for key, value in facts.items() if key not in hidden},
+        "hidden_facts": {key: value for key, value in facts.items() if key in hidden},
+    }
+    return {key: values for key, values in both.items() if values}
+
+
+def _changed_facts(before: State, after: State) -> dict[str, dict[str, Any]]:
+    """Returns the keys of a step that bring the shared facts up to date, since the game may have set some."""
+    old, new = before.facts.get(EVERYONE, {}), after.facts.get(EVERYONE, {})
+    changed: dict[str, dict[str, Any]] = {}
+    for key in (key for key in old | new if dump(old.get(key)) != dump(new.get(key))):
+        changed.setdefault("hidden_facts" if key in after.hidden.get(EVERYONE, {}) else "facts", {})[key] = new.get(key)
+    return changed
 
 
 def _stopped_by_a_hook(end: Entry) -> bool:
     return end.get("error", {}).get("code") in ("vetoed", "hook_failed")
 
 
-def _leave_out(calls: list[Entry], reasons: Mapping[str, str]) -> str:
+def _leave_out(calls: list[Entry], reasons: Mapping[str, str]) -> list[str]:
     """Marks as cancelled the calls that a replay cannot repeat, and returns comments that say why."""
     remarks = []
     for call in calls:
@@ -190,7 +308,7 @@ def _leave_out(calls: list[Entry], reasons: Mapping[str, str]) -> str:
         if why := reasons.get(call["call"], unasked):
             remarks.append(f"# A call of {_name(call)} is left out: {why}.\n")
             call["status"] = "cancelled"
-    return "".join(dict.fromkeys(remarks))
+    return remarks
 
 
 def _scenario_name(entries: list[Entry], calls: list[Entry]) -> str:
@@ -229,14 +347,14 @@ def _responses(entries: list[Entry]) -> tuple[list[Response], list[Entry]]:
 
 def _replies(responses: list[Response]) -> list[Any]:
     """Returns as many replies as the replay will ask for, even if the turn was cut short or typed by hand."""
-    merged = [Response()]
+    joined = [Response()]
     for response in responses:
-        merged[-1] += response
+        joined[-1] += response
         # The turn loop would ask again after any of these.
-        if any(c["via"] == "tool" or c["status"] in ("refused", "failed") or "value" in c for c in _made(merged[-1])):
-            merged.append(Response())
+        if any(c["via"] == "tool" or c["status"] in ("refused", "failed") or "value" in c for c in _made(joined[-1])):
+            joined.append(Response())
     replies: list[Any] = []
-    for response in merged:
+    for response in joined:
         text = "".join(map(_written, response)).strip()
         tools = [{call["name"]: call["asked"]} for call in _made(response) if _is_tool(call)]
         replies.append({"text": text, "calls": tools} if tools else text)
@@ -267,22 +385,24 @@ def _written(piece: Entry) -> str:
     return spell(_name(piece), args, "tag")
 
 
-def _expected(calls: list[Entry], contact: str) -> dict[str, Any]:
+def _expected(saved: SavedTurn) -> dict[str, Any]:
     """Returns the expected calls and their effects. Text is left out, since no model says the same words twice."""
     expect: dict[str, Any] = {"called": []}
-    for at, call in enumerate(calls):
-        # A scenario counts neither a repeat nor the tail of a loop. It has no retries, so a retry's repeat runs in it.
-        again = call.get("repeat") and any((c["name"], c["asked"]) == (call["name"], call["asked"]) for c in calls[:at])
-        if again or call.get("merged"):
-            continue
-        plain = call["args"] and not call.get("unreadable")
-        expect.setdefault(_HEADINGS[call["status"]], []).append({call["name"]: call["args"]} if plain else _name(call))
-    for key, sources in (("state", ["state"]), ("facts", ["facts", "hidden_facts"])):
-        if changed := {k: v for call in calls for source in sources for k, v in call.get(source, {}).items()}:
-            expect[key] = changed
-    for own in (each for call in calls for each in call.get("contact_facts", ()) if each["contact"] == contact):
-        expect["facts"] = expect.get("facts", {}) | own["values"]
-    return expect
+    calls, contact = saved.made, saved.opener["contact"]
+    for call in calls:
+        if not (call.get("repeat") or call.get("merged")):  # A scenario counts neither a repeat nor a loop's tail.
+            named = {call["name"]: call["args"]} if call["args"] and not call.get("unreadable") else _name(call)
+            expect.setdefault(_HEADINGS[call["status"]], []).append(named)
+    state, shared, own = dict[str, Any](), dict(saved.facts), dict[str, Any]()
+    for call in sorted(calls, key=lambda call: call["ended"]):
+        state |= call.get("state", {})
+        shared |= call.get("facts", {}) | call.get("hidden_facts", {})
+        for each in call.get("contact_facts", ()):
+            own |= each["values"] if each["contact"] == contact else {}
+    # The contact's own fact hides a shared one of the same name.
+    seen = merged(saved.state.facts.get(EVERYONE, {}), shared) | merged(saved.state.facts.get(contact, {}), own)
+    facts = {key: seen.get(key) for key in shared | own if key not in saved.unsure_facts}
+    return expect | {key: values for key, values in (("state", state), ("facts", facts)) if values}
 
 
 def _mocks(calls: list[Entry], specs: Iterable[CommandSpec]) -> dict[str, Any]:
@@ -312,12 +432,14 @@ def _parameters(all_args: list[dict[str, Any]]) -> dict[str, Any]:
     return {"type": "object", "properties": properties}
 
 
-def _contacts(state: State, contact: str) -> dict[str, Any]:
-    wanted = (contact, *state.contacts.get(contact, {}).get("members", ()))
-    saved = {each: state.contacts[each] for each in wanted if each in state.contacts}
-    return {
-        each: pick(traits, "name", "system_prompt", "commands", "members", "secrets") for each, traits in saved.items()
-    }
+def _contacts(state: State, config: Config) -> dict[str, Any]:
+    """Any of them may matter, since a pack can speak to another than the one who called it."""
+    keys = ("name", "system_prompt", "commands", "members", "secrets")
+    known = dict.fromkeys(
+        [*state.contacts, *(each for each in state.facts if each in (*config.contacts, DEFAULT_CONTACT))]
+    )
+    contacts = {each: pick(state.contacts.get(each, {}), *keys) | _facts(state, each) for each in known}
+    return {each: traits for each, traits in contacts.items() if traits or each not in config.contacts}
 
 
 def _history(index: Index, opener: Entry) -> list[dict[str, str]]:
@@ -334,31 +456,3 @@ def _history(index: Index, opener: Entry) -> list[dict[str, str]]:
         if entry["kind"] in (*speakers, "post") and entry["text"].strip()
         if not (entry.get("once") or entry["group"] in withheld)
     ]
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-
-def _text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
-    """Writes a string. It quotes `1e3` and `tRue`, which PyYAML leaves bare and a scenario would not read as text."""
-    style = '"' if re.search("[\x85\u2028\u2029]", text) else "|" if "\n" in text else None
-    if style is None and re.fullmatch(r"(?i)[-+0-9][-+.0-9e]*|true|false|null", text):
-        style = "'"
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-def _table(dumper: yaml.SafeDumper, table: dict[str, Any]) -> yaml.Node:
-    """Writes a mapping. Arguments and other small ones go on one line."""
-    flat = all(not isinstance(value, dict | list) for value in table.values())
-    brief = flat and len(dump(table)) < 70 and all(len(str(value)) < 16 for value in table.values())
-    speech = table.keys() & {"player", "ai", "event", "notice"}
-    return dumper.represent_mapping("tag:yaml.org,2002:map", table, flow_style=brief and not speech)
-
-
-_Dumper.add_representer(str, _text)
-_Dumper.add_representer(dict, _table)

@@ -21,7 +21,7 @@ from bridge.prompt.exchange import Exchange
 from bridge.prompt.sections import Place
 from bridge.providers.base import Provider
 from bridge.providers.types import Delta, End, Prompt
-from bridge.server.inspector.capture import last_play
+from bridge.server.inspector.capture import Seen, last_play
 from bridge.slot.log import SlotLog
 from bridge.storage.entries import new_id, pick, turn_of
 from bridge.storage.schema import InTree
@@ -53,6 +53,10 @@ class RecordedRequest:
     ended: float | None = None
     end: End | None = None
     error: str | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(delta.text for delta in self.deltas)
 
 
 @dataclass(slots=True)
@@ -128,6 +132,18 @@ class Recorder(Middleware):
         finally:
             recorded.ended = time.time()
             asyncio.get_running_loop().call_soon(self._close, record, recorded)
+
+    def seen(self, slot: str, turn: str) -> Seen:
+        """Returns what a scenario of this turn needs, beside the log."""
+        record = self.records.get((slot, turn)) or Record(slot, turn)
+        replies = [sent.text for sent in record.requests if sent.purpose == "turn"]
+        requests = (sent for each in self.records.values() if each.slot == slot for sent in each.requests)
+        answers = [
+            (sent.began, sent.prompt.question.text, sent.text if sent.end else "")
+            for sent in requests
+            if sent.purpose == "generate" and sent.prompt.question
+        ]
+        return Seen(replies[-1] if replies else None, answers)
 
     def notify(self) -> None:
         for watcher in self.watchers:

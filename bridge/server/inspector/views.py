@@ -82,7 +82,7 @@ def _request(recorded: RecordedRequest) -> Json:
         # The body goes as text, since a browser would round large numbers and reorder keys.
         "body": encode(provider.body(recorded.prompt)).decode() if recorded.prompt.messages else None,
         "limits": provider.config.model_dump(include={"max_messages", "max_context_tokens"}),
-        "text": "".join(delta.text for delta in recorded.deltas),
+        "text": recorded.text,
         "reasoning": "".join(delta.reasoning for delta in recorded.deltas),
         "tools": list(tools.values()),
         "finish": recorded.end.finish if recorded.end else None,

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { FactForm } from "./facts.js";
+import { placeView } from "./ink.js";
 import { clock, count, form, json, note, redraw } from "./parts.js";
 import { stored } from "./stored.js";
 import { storyCards } from "./story.js";
@@ -15,11 +16,13 @@ export class Memory {
     this.tables = h("div", { class: "stack" });
     this.world = h("div", { class: "world" });
     this.story = h("div", { class: "world" });
+    this.place = h("div", { class: "stack" });
     this.facts = new FactForm(app, "memory");
     const part = (name, body) => h("section", { "aria-label": t(name) }, h("h3", null, t(name)), body);
     this.element = h(
       "section",
       { class: "page memory" },
+      h("section", { "aria-label": t("Story"), hidden: true }, h("h3", null, t("Story")), this.place),
       part("Summary", this.summaries),
       part("Tables", this.tables),
       part("World", this.world),
@@ -36,11 +39,13 @@ export class Memory {
 
   async update(_, current) {
     const scope = this.app.key();
-    const memory = await this.app.ask("memory");
+    const [memory, story] = await Promise.all([this.app.ask("memory"), this.app.ask("story")]);
     if (!current() || scope !== this.app.key()) return;
     this.app.setContacts(memory.contacts);
     if (this.contact !== memory.contact) this.reset();
     this.contact = memory.contact;
+    this.place.parentElement.hidden = !story;
+    if (story) this.#part("place", [story], placeView);
     this.#part("summaries", memory.summaries, (all) =>
       all.length
         ? all.map((summary) => this.#summary(summary))

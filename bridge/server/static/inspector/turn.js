@@ -3,6 +3,7 @@
 import { h, svg } from "../dom.js";
 import { cueList } from "./cues.js";
 import { guardList, ruleRows } from "./guards.js";
+import { exitList } from "./ink.js";
 import { badge, clock, code, count, download, duration, json, money, note, pairs, spell, tone } from "./parts.js";
 import { t } from "./words.js";
 
@@ -48,6 +49,7 @@ export function turnView(turn, app) {
     turn.reply && h("p", { class: "words ai" }, h("span", null, t("On the tablet")), turn.reply),
     turn.error && h("p", { class: "fault" }, `${turn.error.code}: ${turn.error.detail ?? ""}`),
     turn.cues && section("Cues", cueList(turn)),
+    turn.exits && section("Exits", exitList(turn)),
     turn.guards.length > 0 && section("Guards", guardList(turn.guards)),
     turn.requests.length + turn.calls.length > 0 && section("Timeline", timeline(turn)),
     turn.calls.length > 0 &&
