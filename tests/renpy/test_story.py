@@ -84,3 +84,7 @@ def test_choices_are_taken_by_key_mouse_and_gamepad_and_each_rollback_takes_one_
         7,
     ]
     assert "Retry" not in game("probe.drawn()")
+
+    bubble, index, _ = game.until("tablet.choices('crew')")[0]
+    game(f"tablet.choose({bubble!r}, {index})")
+    game.chat_is(["Hello?", "Here.", "Good."], "crew")
