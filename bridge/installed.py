@@ -24,6 +24,7 @@ FEATURES = (
 SUBCOMMANDS = {
     "cards": "Import SillyTavern character cards and lorebooks.",
     "story": "Check an ink story, or write its files for translators.",
+    "playtest": "Have models play the project, or walk its story, and write a report.",
     "tables": "Show, edit, fill or export memory tables.",
 }
 """Each is the module `cli_NAME` of one feature."""

@@ -7,7 +7,9 @@ from pydantic import Field
 
 from bridge.config.section import Section
 
-LIVE = ("story",)
+LIVE = ("story", "playtest")
+
+PLAYER_NAME = r"^[\w-]{1,40}$"
 
 
 class StoryConfig(Section):
@@ -19,5 +21,13 @@ class StoryConfig(Section):
     """Multiplies the time that a character takes to type a written line. With 0, lines come at once."""
 
 
+class PlaytestConfig(Section):
+    """`[playtest]`"""
+
+    players: dict[Annotated[str, Field(pattern=PLAYER_NAME)], str] = Field(default_factory=dict)
+    """Your own [playtest](playtest.md#players) players: for each one-word name, a sentence on how it plays."""
+
+
 class Config(Section):
     story: StoryConfig = Field(default_factory=StoryConfig)
+    playtest: PlaytestConfig = Field(default_factory=PlaytestConfig)

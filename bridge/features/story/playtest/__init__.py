@@ -1,0 +1,1 @@
+"""Plays a project before its players do. See `docs/playtest.md`."""
