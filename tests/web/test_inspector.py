@@ -13,6 +13,7 @@ from bridge.server.inspector import attach
 from bridge.testing import check_scenario
 from tests.support.browser import check_accessibility
 from tests.support.game import spec
+from tests.support.ink import export, told
 from tests.support.vendor import calls, fails, raw, says
 
 EVIL = "<img src=x onerror=alert(1)>"
@@ -456,3 +457,39 @@ async def test_a_turn_shows_why_each_cue_fired_or_did_not_and_is_saved_with_them
     await game.ended(await game.ok("retry"))
     await expect(cues).to_contain_text("failed (bad_request). Retry asks again.")
     await expect(cues).to_contain_text("It has fired for an earlier version")
+
+
+async def test_the_story_shows_its_place_its_fault_and_why_an_exit_was_taken(stage, start, tabs):
+    export(
+        stage.folder,
+        """
+        mei: The password? # goal: Let nobody in.
+        * [Right # says: low tide] -> inside
+        * [Late # when: dawn] -> END
+        * [Tired # turns: 5] -> END
+        === inside
+        mei: Come in.
+        nobody: Hello?
+        -> END
+        """,
+    )
+    (stage.folder / "bridge.toml").write_text('story = {ink = "story.ink.json", pace = 0}\n[contacts.mei]')
+    url = await start(story={"ink": stage.folder / "story.ink.json", "pace": 0}, contacts={"mei": {}})
+    game = await stage.join("workbench")
+    await told(game, "The password?")
+    stage.vendor.script("No.")
+    await game.ask("High tide", contact="mei")
+    page = await tabs.open(url)
+    await expect(page.get_by_role("region", name="Exits").locator(".exit")).to_contain_text(
+        ["none of its phrases", "condition did not hold", "not sent enough"]
+    )
+    await check_accessibility(page)
+    assert "story_place" in await save_scenario(stage, page)
+
+    await press(page, "Memory")
+    story = page.get_by_role("region", name="Story")
+    for words in ("story.ink:1", "Let nobody in.", "Messages so far: 1", "# says: low tide"):
+        await expect(story).to_contain_text(words)
+    await check_accessibility(page)
+    await game.ask("Low tide", contact="mei")
+    await expect(story.locator(".fault")).to_contain_text("story.ink:7: there is no contact 'nobody'")
