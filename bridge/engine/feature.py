@@ -78,6 +78,9 @@ class Feature(PromptSource):
     def committed(self, entries: list[InTree]) -> None:
         """This must not commit. Start work with `log.spawn`, and write inside `log.transaction`."""
 
+    def write_failed(self) -> None:
+        """The disk has failed. Background work is cancelled, and the state goes back to what the disk holds."""
+
     def commit_due(self) -> None:
         """Commits what has become due. It is called before turns are started, and after any change to the facts."""
 

@@ -148,6 +148,8 @@ class Slot:
 
     def write_failed(self) -> None:
         self.scheduler.abandon()
+        for feature in self.features:
+            feature.write_failed()
 
     def unreadable(self) -> None:
         for client in self.clients.all:

@@ -27,7 +27,7 @@ from bridge.storage import schema
 from bridge.storage.entries import later_group, pick, turn_of
 from bridge.storage.schema import End, Event, Result, Say, TurnStatus, Verdict
 from bridge.storage.state import MODEL_FIELDS, RAN, WRITES, OpenCall, OpenTurn
-from bridge.tablet.projection import BY_HAND
+from bridge.tablet.projection import BY_HAND, STORY
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Turn:
         opener = next((each for each in entries if each["kind"] == "say" or each["kind"] == "event"), None)
         self._runs = opener.get("runs") if opener and opener["kind"] == "event" else None
         if self._runs:
-            opened = opened | {"provider": BY_HAND, "model": "story"}
+            opened = opened | {"provider": BY_HAND, "model": STORY}
         self._plan(opener)
         if "speaker" in opened:  # Its bubble is there already, so it keeps its speaker.
             others = (reply for reply in self._due[1:] if reply.speaker != opened["speaker"])

@@ -139,6 +139,7 @@ class Bubble(TypedDict):
     error: NotRequired[Problem]
     remark: NotRequired[str]
     generated: NotRequired[bool]
+    story: NotRequired[bool]
     shortened: NotRequired[bool]
     branches: NotRequired[Branches]
     parts: NotRequired[list[Part]]

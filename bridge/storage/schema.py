@@ -123,13 +123,14 @@ class Event(Grouped):
 
 @final
 class Post(Grouped):
-    """A written line."""
+    """A written line. One with `story` comes from the ink story, or is the player's choice in it."""
 
     kind: Literal["post"]
     role: Literal["ai", "player", "notice"]
     text: str
     attachment: NotRequired[Asset]
     generated: NotRequired[bool]
+    story: NotRequired[bool]
     imported: NotRequired[bool]
 
 

@@ -17,6 +17,8 @@ Branches = Mapping[str, outgoing.Branches]
 
 BY_HAND = "hand"
 """The provider of a reply that a designer has typed."""
+STORY = "story"
+"""With that provider, the model of a turn that runs a story's command."""
 OPENS_BUBBLE = frozenset({"say", "post", "turn", "text", "call", "end"})
 """More kinds than `turn` can open a reply's bubble, so that the reply survives damage to that one line."""
 
@@ -48,6 +50,8 @@ class BubbleBuilder:
         self._generated = first["kind"] not in ("say", "post") or bool(first.get("generated"))
         if "game_time" in first:
             self._head["game_time"] = first["game_time"]
+        if first.get("story") or (first.get("provider"), first.get("model")) == (BY_HAND, STORY):
+            self._head["story"] = True
         if "speaker" in first:
             self._head["speaker"] = first["speaker"]
         self._parts: list[Part] = []

@@ -145,3 +145,9 @@ def test_a_file_that_cannot_be_played_says_why(tmp_path, monkeypatch, name, text
     (tmp_path / name).write_text(text, encoding="utf-8")
     with pytest.raises(BridgeError, match=cause):
         Book(tmp_path / name)
+
+
+def test_each_value_in_a_line_has_a_placeholder_of_its_own(project):
+    export(project, "VAR gold = 3\nmei: {gold} coins, {gold * 2} halves, {RANDOM(1, 1)} die")
+    translate(project, {"{gold} coins, {gold_2} halves, {value} die": "{value}骰{gold_2}半{gold}枚"})
+    assert Book(project / "story.ink.json").translation("zh").of("mei", "3 coins, 6 halves, 1 die") == "1骰6半3枚"

@@ -124,3 +124,23 @@ def test_the_logged_changes_rebuild_any_place():
     for _ in range(2000):
         old, new = {"k": value(3)}, {"k": value(3)}
         assert difference(patched(old, difference(old, new)), new) == {} and patched(old, difference(old, new)) == new
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("OpenDoor(1)", "OpenDoor(2)"),
+        ("~ OpenDoor(1)", "mei: Wait.\n~ OpenDoor(1)"),
+        ("mei: It is open.", "~ OpenDoor(3)\nmei: There.\nmei: It is open now."),
+        ("It is open.", "Come along, quick!"),
+        ("It is open.", "It is open. # lock"),
+    ],
+)
+async def test_a_patch_to_the_line_at_which_a_save_waits_repeats_nothing(stage, old, new):
+    source = "EXTERNAL OpenDoor(id)\nmei: Hello.\n~ OpenDoor(1)\nmei: It is open.\n* [Thanks] mei: Welcome.\n-> END"
+    await told(await begin(stage, source, commands=[DOOR]), "It is open.")
+    export(stage.folder, source.replace(old, new))
+    await stage.start()
+    await choose(game := await stage.join(commands=[DOOR]), "Thanks")
+    await told(game, "Welcome.")
+    assert lines(game) == ["Hello.", "It is open.", "Thanks", "Welcome."] and not game.calls

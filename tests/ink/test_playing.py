@@ -1,9 +1,12 @@
 """The bridge plays a story's lines, choices and commands, and keeps its place in the log."""
 
+import errno
 import json
+import os
 
 import pytest
 
+from bridge.features.story import narrator
 from bridge.features.story.feature import Story
 from tests.support.game import DOOR, parts, spec, statuses, unpacked
 from tests.support.game import export as pages_of
@@ -46,10 +49,10 @@ def contacts(game):
 
 
 async def settled(stage):
-    narrator = slot_of(stage).feature(Story).narrator
-    while not narrator.task.done():
-        await narrator.task
-    return narrator
+    telling = slot_of(stage).feature(Story).narrator
+    while not telling.task.done():
+        await telling.task
+    return telling
 
 
 async def test_lines_come_word_for_word_and_a_choice_becomes_the_players_bubble(stage):
@@ -284,3 +287,69 @@ async def test_a_password_is_in_no_frame_or_save_before_it_is_said(stage):
     assert "low tide" not in saved + stage.log_path().read_text() + json.dumps(game.frames)
     await game.ask("LOW-TIDE!", contact="mei")
     await told(game, "In you go.")
+
+
+@pytest.mark.parametrize(
+    ("source", "pressed", "shown"),
+    [
+        ("* [A]\n* -> END\n* [B] mei: b\n* [C] mei: c\n- -> END", "C", ["C", "c"]),
+        (
+            "<- more\nmei: 1\nmei: 2\n+ [X] mei: x\n+ [Y] mei: y\n- -> END\n=== more\n* -> END",
+            "Y",
+            ["1", "2", "Y", "y"],
+        ),
+        ("* Yes[.], of course. -> k\n=== k\nIt rains.\n-> END", "Yes.", ["Yes.", "It rains."]),
+        ("* 好[。]啊-> k\n=== k\nmei: 走\n-> END", "好。", ["好。", "走"]),
+        ("* Go -> k(2)\n=== k(n)\nmei: {n}\n-> END", "Go", ["Go", "2"]),
+        ("EXTERNAL Gone()\n* [Go]\n- {10 / (Gone() + 1)} left\n-> END", "Go", ["Go", "10 left"]),
+        ("VAR n = 0\n* [Go]\n- (top)\n~ n++\n+ [x # when: true]\n- {n < 120: -> top}\nmei: {n}", "Go", ["Go", "120"]),
+    ],
+)
+async def test_a_button_leads_where_ink_says(stage, source, pressed, shown):
+    game = await begin(stage, source)
+    await choose(game, pressed)
+    await told(game, shown[-1])
+    assert lines(game) == shown
+
+
+async def test_a_fact_of_the_wrong_type_posts_no_half_line_and_can_be_mended(stage):
+    game = await begin(stage, "VAR gold = 0\n* [Go]\n- mei: You are {gold > 3: rich|poor} today.\n-> END")
+    await game.ok("state.set", values={"gold": "12"})
+    await choose(game, "Go")
+    assert (await settled(stage)).fault
+    await game.ok("state.set", values={"gold": 12})
+    await told(game, "You are rich today.")
+    assert lines(game) == ["Go", "You are rich today."]
+
+
+async def test_a_password_that_a_thread_has_gathered_stays_out_of_the_save(stage):
+    source = (
+        "<- door\nmei: One.\nmei: Two.\n* [Leave] -> END\n=== door\n* [In # says: low tide] mei: In you go.\n-> END"
+    )
+    game = await begin(stage, source)
+    await game.until(lambda: offer(game))
+    assert "low tide" not in stage.log_path().read_text()
+    await game.ask("low tide", contact="mei")
+    await told(game, "In you go.")
+
+
+async def test_the_story_goes_on_by_itself_after_a_failed_write(stage, monkeypatch):
+    monkeypatch.setattr(narrator, "RESUME_S", 0)
+    game = await begin(stage, "# lock\n* [Go]\n- mei: One.\nmei: Two. # pause: 0\n-> END")
+    await game.until(lambda: offer(game))
+    flush, failures = os.fsync, []
+
+    def fail_once(file):
+        if not failures and "One." in stage.log_path().read_text():
+            failures.append(file)
+            raise OSError(errno.ENOSPC, "full")
+        flush(file)
+
+    for name in {"fsync", "fdatasync"} & {*dir(os)}:
+        monkeypatch.setattr(os, name, fail_once)
+    await game.request("choose", bubble=offer(game)[0], index=0)
+    await game.frame("snapshot", reason="recovered")
+    if offer(game):
+        await choose(game, "Go")
+    await told(game, "Two.")
+    assert failures and lines(game) == ["Go", "One.", "Two."]

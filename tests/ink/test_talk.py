@@ -125,8 +125,10 @@ async def test_a_verdict_that_fails_becomes_buttons(stage):
     stage.vendor.script(fails("money"))
     await game.ask("Mei", contact="crew")
     assert (await game.until(lambda: offer(game)))[1] == ["Bo", "Mei"]
-    await choose(game, "Bo")
-    await told(game, "Not Bo.")
+    await choose(game, "Mei")
+    await choose(game, "Love")
+    await told(game, "Right.")
+    assert [each["text"] for each in game.bubbles.values() if not each.get("story")] == ["Mei", ""]
 
 
 async def test_with_no_model_a_verdict_is_buttons_and_the_story_knows(stage):
@@ -136,3 +138,22 @@ async def test_with_no_model_a_verdict_is_buttons_and_the_story_knows(stage):
     await choose(game, "Love")
     await told(game, "Right.")
     assert lines(game)[0] == "false"
+
+
+async def test_a_verdict_that_the_story_comes_back_to_waits_for_a_new_message(stage):
+    source = "mei: Who?\n- (ask) # verdict: Who?\n+ [Bo] mei: Yes.\n-> END\n+ [None # otherwise] -> ask"
+    game = await begin(stage, source)
+    await settled(stage)
+    stage.vendor.script(*answers("none of these", "Bo"))
+    await game.ask("Hm", contact="mei")
+    await settled(stage)
+    assert len(stage.vendor.requests) == 1
+    await game.ask("Bo", contact="mei")
+    await told(game, "Yes.")
+
+
+async def test_a_message_that_closed_the_choices_cannot_be_edited(stage):
+    game = await begin(stage, "mei: Well?\n* [x # says: yes] bo: Elsewhere.\n* [No]\n- -> END")
+    await game.until(lambda: offer(game))
+    await game.ask("yes", contact="mei")
+    assert await game.refused("retry", contact="mei", text="no") == "story_moved_on"

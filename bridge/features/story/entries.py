@@ -67,6 +67,7 @@ class State:
             case "choices":
                 offer = Offer(contact=entry["contact"], bubble=entry["bubble"], options=entry["options"])
                 self.offer = None if entry.get("closed") else offer
+                self.retryable[entry["contact"]] = []  # Or a retry would take this entry back.
             case "say" if (since := self.retryable.get(entry["contact"])) is not None:
                 self.retryable[entry["contact"]] = [*since, entry["group"]][-_MOST_RETRYABLE:]
             case "call" if entry["group"] == self.place.get("calling") and "by" not in entry:

@@ -47,6 +47,9 @@ class Story(Feature):
     def commit_due(self) -> None:
         self.narrator.wake()
 
+    def write_failed(self) -> None:
+        self.narrator.wake_later()
+
     def committed(self, entries: list[InTree]) -> None:
         moves = (each["changes"] for each in cast(list[AnyEntry], entries) if is_kind(each, Moved))
         if any(changes.keys() & {"locked", "talk"} for changes in moves):
@@ -89,7 +92,7 @@ class Story(Feature):
         place = replace(place, heard=list(dict.fromkeys([*place.heard, message])))
         try:
             if place.verdict and has_model(self.log):
-                turn.write(*scene.moved(replace(place, said=said["text"])))
+                turn.write(*scene.moved(place.hearing(said["text"])))
                 turn.is_answered = True
                 return
             taken = None if place.verdict else await self._exit_for(scene, turn)

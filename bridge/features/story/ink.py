@@ -4,6 +4,7 @@ An external function must answer at once, and a command cannot. So a step ends a
 run again from its start once it has one.
 """
 
+import difflib
 import hashlib
 import re
 import threading
@@ -17,14 +18,17 @@ import orjson
 from bridge.commands.coerce import same
 from bridge.errors import BridgeError
 from bridge.features.story.outline import Outline, children
+from bridge.features.story.runner import Runner, Values
 from bridge.features.story.source import CODE, Source
 
 _STEP_S = 1.0
 """The processor time after which a step counts as an endless loop."""
 _SLICE_MS = 10
+_MOST_ADDED = 50
+"""How many lines and calls a patch may put before the line at which a save waits."""
+_ECHOES, _IS_FALLBACK = 2, 8
+"""Flags of a compiled choice."""
 _ERROR = re.compile(r"(?:.*RUNTIME ERROR: )?(?:\((\S+)\):? )?(.*)", re.DOTALL)
-
-Values = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +45,8 @@ class Cursor:
     """The facts that were put into variables at the step's start, and after each answer."""
     answers: list[list[Any]] = field(default_factory=list)
     """The name, the arguments and the value of each call that has returned."""
-    echo: str = ""
-    """The text of the choice that was just taken, if ink is about to print it."""
+    echo: bool = False
+    """Whether ink is about to print the choice that was just taken, which is the player's bubble already."""
 
     @property
     def frames(self) -> list[Values]:
@@ -77,6 +81,8 @@ class Step:
     then: Cursor | None = None
     """Where the next step starts, unless the story waits or has ended."""
     fault: str = ""
+    is_reworded: bool = False
+    """Whether a patch has made its line out of one that the player has had."""
 
 
 class Ink:
@@ -84,6 +90,7 @@ class Ink:
         self.source = source
         story = source.compiled()
         self.root: list[Any] = story["root"]
+        _end_choice_lines(Outline(self.root).parts)
         self._json = orjson.dumps(story).decode()
         self.version = hashlib.sha256(self._json.encode()).hexdigest()[:16]
         self._threads = threading.local()
@@ -112,65 +119,109 @@ class Ink:
                 found[name] = value
         return found
 
-    def step(self, cursor: Cursor, news: Values) -> Step:
-        """It may take a second, so call it in a thread."""
+    def step(self, cursor: Cursor, news: Values, told: str = "") -> Step:
+        """`told` is the line that this cursor has given before. It may take a second, so call it in a thread."""
         try:
-            cursor = self._in_this_version(cursor)
+            moved = self._in_this_version(cursor)
         except LookupError as error:
             cause = "a save has its place here, and nothing like it is left. Bring back the knot, or some of its lines."
             return Step(cursor, fault=f"{self.source.where(path=str(error.args[0]))}: {cause}")
+        return (told and moved is not cursor and self._caught_up(moved, told)) or self._step(moved, news)
+
+    def _caught_up(self, cursor: Cursor, told: str) -> Step | None:
+        """Passes over whatever a patch has put before a line that the player has had, commands included."""
+        steps, facts = list[Step](), Values()
+        for _ in range(_MOST_ADDED):
+            step = self._step(cursor, {})
+            facts = facts | step.facts
+            if step.call:
+                cursor = replace(step.here, answers=[*step.here.answers, [*step.call, True]])
+                continue
+            steps += [replace(step, facts=facts, is_reworded=True)] if step.text else []
+            if step.text == told or not step.then:
+                break
+            cursor = step.then
+        by_text = {each.text: each for each in reversed(steps)}
+        closest = difflib.get_close_matches(told, by_text, 1, cutoff=0.5 if len(steps) > 1 else 0)
+        return by_text[closest[0]] if closest else None
+
+    def _step(self, start: Cursor, news: Values) -> Step:
+        cursor, runner = start, self._runner()
         if len(cursor.inputs) <= len(cursor.answers):
             cursor = replace(cursor, inputs=[*cursor.inputs, news], known=cursor.known | news)
-        runner = self._runner()
         self._threads.runner = None  # One that stops in mid-line cannot be used again.
-        try:
-            step = self._run(runner, cursor)
-        except RuntimeError as error:
-            return Step(cursor, fault=self._fault(str(error), "", cursor.path))
-        self._threads.runner = None if step.call or step.fault else runner
-        return step
+        step = self._run(runner, cursor)
+        if not (step.call or step.fault):
+            self._threads.runner = runner
+        # The facts are not kept, since one of them may be the cause, and the game may yet mend it.
+        return replace(step, here=start, facts={}) if step.fault else step
 
-    def _run(self, runner: "_Runner", cursor: Cursor) -> Step:
-        story = runner.story
-        runner.begin(cursor, self.externals, self.variables)
-        deadline = time.thread_time() + _STEP_S
-        while story.can_continue() or runner.is_midway:
-            runner.is_midway = not story.continue_async(_SLICE_MS)
-            if runner.call or not runner.is_midway:
-                break
-            if time.thread_time() > deadline:
-                return Step(cursor, fault=self._fault("the story loops here without end.", "", story.current_path))
+    def _run(self, runner: Runner, cursor: Cursor) -> Step:
+        story, deadline = runner.story, time.thread_time() + _STEP_S
+        try:
+            runner.answers = list(zip(cursor.answers, cursor.inputs[1:], strict=True))
+            runner.begin(self._with_phrases(cursor.state), cursor.inputs[0], self.externals, self.variables)
+            while story.can_continue() or runner.is_midway:
+                runner.is_midway = not story.continue_async(_SLICE_MS)
+                if runner.call or not runner.is_midway:
+                    break
+                if time.thread_time() > deadline:
+                    return Step(cursor, fault=self._fault("the story loops here without end.", "", story.current_path))
+        except RuntimeError as error:
+            if not runner.call:
+                cause = "ink failed soon after this, as on a division by 0." if "panic" in str(error) else str(error)
+                return Step(cursor, fault=self._fault(cause, "", cursor.path))
         values = runner.at_call if runner.call else runner.read(self.variables)
         facts = {name: value for name, value in values.items() if not same(value, cursor.known.get(name))}
         here = replace(cursor, known=cursor.known | facts)
         if runner.call:
             return Step(here, cursor.path, facts=facts, call=runner.call)
-        saved, text = story.save_state(), _without_echo(story.current_text.strip(), cursor.echo)
-        state = orjson.loads(saved)
-        flow = state["flows"][state["currentFlowName"]]
-        knot = flow["callstack"]["threads"][-1].get("previousContentObject") or cursor.path
-        step = Step(here, knot, text, list(story.tags), facts)
+        state, printed = orjson.loads(story.save_state()), story.current_text
+        thread = state["flows"][state["currentFlowName"]]["callstack"]["threads"][-1]
+        text, knot = "" if cursor.echo else printed.strip(), thread.get("previousContentObject") or cursor.path
         if runner.errors:
-            return replace(step, fault=self._fault(runner.errors[0], text, knot))
-        if story.can_continue():
-            return replace(step, then=self._cursor(state, here.known))
-        shown = story.choices
-        listed = [(words.strip(), list(shown.get_tags(at))) for at, words in enumerate(shown)]
-        visible = [each for each in flow["currentChoices"] if not self._is_fallback(each["originalChoicePath"])]
-        for at, ((words, tags), choice) in enumerate(zip(listed, visible, strict=True)):
+            fault = self._fault(runner.errors[0], text, knot)
+            return (
+                Step(here, knot, text, list(story.tags), fault=fault)
+                if printed.endswith("\n")
+                else Step(here, fault=fault)
+            )
+        step = Step(here, knot, text, list(story.tags), facts)
+        if not story.can_continue():
+            return self._with_choices(step, runner, state)
+        then = self._cursor(state, here.known)
+        if runner.answers:  # A patch has put this line before a call that has run.
+            answers, inputs = map(list, zip(*runner.answers, strict=True))
+            then = replace(then, answers=answers, inputs=[{}, *inputs])
+        return replace(step, then=then)
+
+    def _with_choices(self, step: Step, runner: Runner, state: Values) -> Step:
+        """bink forgets in a load which choices are fallbacks, so they are counted in an index, and taken here."""
+        story, saved, fallbacks = runner.story, orjson.dumps(state).decode(), []
+        for index, choice in enumerate(_pending(state)):
             story.load_state(saved)
-            story.choose_choice_index(at)
-            echo = words if self.outline.echoes(choice["originalChoicePath"]) else ""
-            step.choices.append(Choice(words, tags, self._cursor(orjson.loads(story.save_state()), here.known, echo)))
-        return step
+            story.choose_choice_index(index)
+            flags = self.outline.parts[choice["originalChoicePath"]].get("flg", 0)
+            then = self._cursor(orjson.loads(story.save_state()), step.here.known, echo=bool(flags & _ECHOES))
+            if flags & _IS_FALLBACK:
+                fallbacks.append(then)
+            else:
+                step.choices.append(Choice(choice["text"].strip(), choice.get("tags", []), then))
+        return replace(step, then=fallbacks[0]) if fallbacks and not step.choices else step
 
-    def _is_fallback(self, choice: str) -> bool:
-        return bool(self.outline.parts[choice].get("flg", 0) & 8)
-
-    def _cursor(self, state: Values, known: Values, echo: str = "") -> Cursor:
+    def _cursor(self, state: Values, known: Values, echo: bool = False) -> Cursor:
         for flow in state["flows"].values():
             flow["outputStream"] = []
+        for choice in _pending(state):  # A thread has gathered these. Their passwords stay out of the save.
+            phrases = self.outline.phrases_of(choice["originalChoicePath"])
+            choice["tags"] = [tag for tag in choice.get("tags", ()) if tag not in phrases]
         return Cursor(self.version, state, self.outline.anchors(state), self.outline.named_at(state), known, echo=echo)
+
+    def _with_phrases(self, state: Values) -> Values:
+        state = orjson.loads(orjson.dumps(state))
+        for choice in _pending(state):
+            choice["tags"] += self.outline.phrases_of(choice["originalChoicePath"])
+        return state
 
     def _in_this_version(self, cursor: Cursor) -> Cursor:
         if cursor.version == self.version:
@@ -188,93 +239,29 @@ class Ink:
         named, cause = _ERROR.match(message).groups()  # type: ignore[union-attr]
         return f"{self.source.where('' if named else text, named or path)}: {cause.strip()}"
 
-    def _runner(self) -> "_Runner":
+    def _runner(self) -> Runner:
         if getattr(self._threads, "runner", None) is None:
             try:
-                self._threads.runner = _Runner(self._json)
+                self._threads.runner = Runner(self._json)
             except ImportError:
                 raise BridgeError(
                     CODE, "story.ink needs the package bink, which has no build for this machine."
                 ) from None
             except RuntimeError as error:
                 raise BridgeError(CODE, f"{self.source.path}: ink cannot load it: {error}") from None
-        runner: _Runner = self._threads.runner
+        runner: Runner = self._threads.runner
         return runner
 
 
-class _Runner:
-    """ink's runtime, which belongs to one thread."""
-
-    def __init__(self, story: str) -> None:
-        from bink.story import Story
-
-        self.story = Story(story)
-        self.errors: list[str] = []
-        self.call: tuple[str, list[Any]] | None = None
-        """The first call that has no answer."""
-        self.at_call: Values = {}
-        self.is_midway = False
-        self._is_bound = False
-        self._variables: list[str] = []
-        self._answers: list[tuple[list[Any], Values]] = []
-        self.story.set_error_handler(lambda message, is_error: self.errors.append(message) if is_error else None)
-
-    def begin(self, cursor: Cursor, externals: list[str], variables: list[str]) -> None:
-        for name in () if self._is_bound else externals:
-            self.story.bind_external_function(name, self._external)
-        self._is_bound, self._variables = True, variables
-        self._answers = list(zip(cursor.answers, cursor.inputs[1:], strict=True))
-        self.story.load_state(orjson.dumps(cursor.state).decode())
-        self._write(cursor.inputs[0])
-
-    def read(self, names: list[str]) -> Values:
-        values = {}
-        for name in names:
-            try:
-                values[name] = _plain(self.story.get_variable(name))
-            except TypeError:  # It holds a divert.
-                continue
-        return values
-
-    def _write(self, values: Values) -> None:
-        for name, value in values.items():
-            self.story.set_variable(name, _inky(value))
-
-    def _external(self, name: str, *given: Any) -> Any:
-        args = list(map(_plain, given))
-        answer = next((each for each in self._answers if each[0][:2] == [name, args]), None)
-        if answer is None or self.call:
-            if not self.call:
-                self.call, self.at_call = (name, args), self.read(self._variables)
-            return False
-        self._answers.remove(answer)
-        self._write(answer[1])
-        return _inky(answer[0][2])
+def _end_choice_lines(parts: Mapping[str, Any]) -> None:
+    """Swaps a divert on a choice's own line with the line's end, so that what ink prints of a choice stands alone."""
+    for path, part in parts.items():
+        if isinstance(part, list) and f"{path}.$r2" in parts and "\n" in part:
+            last = part[(end := part.index("\n")) - 1]
+            if isinstance(last, dict) and last.keys() & {"->", "->t->"} and not last.get("c"):
+                part[end - 1 : end + 1] = ["\n", last]
 
 
-def _plain(value: Any) -> Any:
-    """Returns an ink value as JSON. A list becomes the names of its items."""
-    if isinstance(value, float):
-        return float(f"{value:.7g}") if abs(value) < float("inf") else 0  # ink's numbers have 32 bits.
-    if isinstance(value, bool | int | str):
-        return value
-    return [name.rpartition(".")[2] for name, _ in sorted(value.items, key=lambda item: item[1])]
-
-
-def _inky(value: Any) -> bool | int | float | str:
-    if type(value) is int and not -(2**31) <= value < 2**31:
-        return float(value)
-    return value if isinstance(value, bool | int | float | str) else orjson.dumps(value).decode()
-
-
-def _without_echo(text: str, chosen: str) -> str:
-    """Leaves out what ink prints of a choice, which is the player's bubble already.
-
-    A divert on the choice's own line joins the next line to it, and that one is kept.
-    """
-    if not chosen:
-        return text
-    if text.startswith(chosen):
-        return text.removeprefix(chosen).strip()
-    joined = re.search(r"(?<!\S)[\w.-]+(@[\w.-]+)?[:：]", text)
-    return text[joined.start() :] if joined else ""
+def _pending(state: Values) -> list[Values]:
+    choices: list[Values] = state["flows"][state["currentFlowName"]]["currentChoices"]
+    return choices

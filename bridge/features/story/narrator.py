@@ -28,8 +28,10 @@ logger = logging.getLogger(__name__)
 HAS_MODEL = "has_model"
 """The variable that tells a story whether a real model can answer."""
 
-_MOST_PASSES = 100
-"""A story that passes one spot this often without waiting for anything is in a loop."""
+_MOST_ALIKE, _MOST_PASSES = 100, 500
+"""A story is in a loop if it passes one spot this often without a wait: with the same variables, or with any."""
+RESUME_S = 5.0
+"""How long after a failed write the story tries again. With typing locked, nothing else would make it."""
 _TYPING_S, _CHARS_PER_S, _LONGEST_S = 0.5, 40, 2.5
 _GRACE_S = 2.0
 """How long a game that has just connected gets to register a command, or to send a result that was lost."""
@@ -66,15 +68,20 @@ class Narrator:
 
     def wake(self) -> None:
         self._is_woken = True
-        if self.book and (self.task is None or self.task.done() or self.task.cancelling()):
+        is_idle = self.task is None or self.task.done() or self.task.cancelling()
+        if self.book and is_idle and not self._log.closed:
             self.task = self._log.spawn(self._run())
+
+    def wake_later(self) -> None:
+        if self.book:
+            asyncio.get_running_loop().call_later(RESUME_S, self.wake)
 
     async def scene(self) -> Scene | None:
         """Returns the next step. It is current until the caller next waits."""
         while (book := self.book) and not (self._scene and self.is_current(self._scene)):
             log, place = self._log, self.place
             saved, news = log.state.of(State).place, self._news(book, place)
-            step = await asyncio.to_thread(book.ink.step, place.cursor, news)
+            step = await asyncio.to_thread(book.ink.step, place.cursor, news, "".join(place.told[:1]))
             if not place.thread:
                 listed = log.contacts.listed(log.state.threads)
                 place = replace(place, thread=next((each for each in listed if each["visible"]), listed[0])["id"])
@@ -95,6 +102,10 @@ class Narrator:
             self._load, self._hurries = load, bool(self.place.cursor.state)
             self._passes.clear()
         with contextlib.suppress(BridgeError):  # The slot is closing, or its disk has failed.
+            if self._log.journal.fault or self._log.has_cut_turns:
+                async with self._log.locked():
+                    self._log.begin_change()
+                self._log.start_due()
             while self._is_woken and self._has_client() and (scene := await self.scene()):
                 self._is_woken = False
                 try:
@@ -114,7 +125,7 @@ class Narrator:
         """Returns whether it has moved, or must look again."""
         step = scene.step
         if self._looping == (scene.book, scene.saved):
-            raise Fault(f"the story loops here: it came by {_MOST_PASSES} times without waiting for the player.")
+            raise Fault("the story loops here, and never waits for the player.")
         if step.call:
             return await self._call(scene)
         if line := scene.line:
@@ -130,7 +141,7 @@ class Narrator:
         exits = scene.exits()
         if (due := next((at for at, each in exits.items() if each.is_due(len(scene.place.heard))), None)) is not None:
             return await self._commit(scene, lambda: scene.take(due))
-        if scene.place.verdict and scene.place.said and has_model(self._log):
+        if scene.place.said and scene.place.verdict not in ("", *scene.place.judged) and has_model(self._log):
             return await self._judge(scene)
         self._passes.clear()
         return bool(scene.offer()) and await self._commit(scene, scene.offer)
@@ -138,7 +149,9 @@ class Narrator:
     async def _type(self, scene: Scene, line: Line) -> bool:
         if self._is_busy(line.thread):
             return False
-        await self._wait(number(scene.tags, "pause") or 0)
+        if (pause := number(scene.tags, "pause") or 0) * self._pace() >= 1:
+            self._passes.clear()
+        await self._wait(pause)
         with self._typing(line if line.is_spoken and self._pace() else None):
             await self._wait(min(_TYPING_S + len(line.text.encode()) / _CHARS_PER_S, _LONGEST_S))
             # A fact that keeps changing must not keep the line from ever being sent.
@@ -213,8 +226,8 @@ class Narrator:
         if not self._has_client():
             return
         spot = repr([[each.get("cPath"), each.get("idx")] for each in scene.step.here.frames] + [scene.step.call])
-        self._passes[spot] += 1
-        if self._passes[spot] > _MOST_PASSES:
+        self._passes.update([spot, alike := spot + repr(scene.step.here.known)])
+        if self._passes[spot] > _MOST_PASSES or self._passes[alike] > _MOST_ALIKE:
             self._looping = scene.book, scene.saved
             self._passes.clear()
             return

@@ -15,8 +15,6 @@ _WEIGHTS = (4, 2, 1)
 """What each of the nearest words on one side counts for."""
 _NUMBERED = re.compile(r"(c-|g-|s|\$r)\d*|b")
 _NAMING = ("VAR=", "VAR?", "temp=", "x()", "f()", "->t->")
-_ECHOES = 2
-"""The flag of a choice whose text ink prints once it is taken."""
 
 
 def children(container: list[Any]) -> tuple[list[Any], dict[str, list[Any]]]:
@@ -32,8 +30,15 @@ class Outline:
         """For a named container in a container's content, its path by its index."""
         self._add("", root, {})
 
-    def echoes(self, choice: str) -> bool:
-        return bool(self.parts[choice].get("flg", 0) & _ECHOES)
+    def phrases_of(self, choice: str) -> list[str]:
+        """Returns the `says` tags of the choice at this path, unless they hold a value."""
+        parent, _, index = choice.rpartition(".")
+        if not (index.isdigit() and isinstance(self.parts.get(choice), dict)):
+            return []
+        before = self.parts[parent][: int(index)]
+        own = before[max((at for at, each in enumerate(before) if each == "ev"), default=0) :]
+        tags = (own[at + 1][1:].strip() for at in range(len(own) - 2) if own[at] == "#" and own[at + 2] == "/#")
+        return [tag for tag in tags if tag.lower().startswith("says")]
 
     def anchors(self, state: dict[str, Any]) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -39,6 +39,8 @@ class Place:
 
     said: str = ""
     """The message that a verdict is about. It lasts until the next line, so that several can judge one message."""
+    judged: list[str] = field(default_factory=list)
+    """The verdicts that have judged it. One that the story comes back to waits for a new message."""
 
     @classmethod
     def read(cls, saved: Mapping[str, Any]) -> "Place":
@@ -63,7 +65,11 @@ class Place:
         return replace(self, thread=thread, locked=locked, talk=talk, sees=named("sees") or self.sees, **texts)
 
     def after_choice(self, cursor: Cursor) -> "Place":
-        return Place(cursor, [], self.thread, self.bubble, locked=self.locked, ending=self.ending, said=self.said)
+        place = Place(cursor, [], self.thread, self.bubble, locked=self.locked, ending=self.ending, said=self.said)
+        return replace(place, judged=[*self.judged, self.verdict] if self.verdict else self.judged)
+
+    def hearing(self, said: str) -> "Place":
+        return replace(self, said=said, judged=[], undecided=False)
 
     def talks_in(self, thread: str) -> bool:
         return thread in self.talk or EVERY_THREAD in self.talk

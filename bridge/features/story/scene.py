@@ -52,7 +52,8 @@ class Scene:
     def line(self) -> Line | None:
         """The line that is yet to be posted, with its thread and in the player's language."""
         tags = self.tags
-        if self.is_told or self.step.call or not (self.step.text or tags.get("photo") or tags.get("attach")):
+        is_posted = self.step.is_reworded or self.place.told[:1] == [self.step.text]
+        if is_posted or self.step.call or not (self.step.text or tags.get("photo") or tags.get("attach")):
             return None
         line = read_line(self.step.text, Cast(self.log.contacts))
         return Line(line.speaker, line.thread or self.place.thread, self._translated(line.speaker, line.text))
@@ -78,7 +79,7 @@ class Scene:
         shown: dict[str, bool] = {}
         if line := self.line:
             entries += [*self._closing(), post := self._post(line)]
-            place = replace(place, thread=line.thread, bubble=post["group"], offered=[], said="")
+            place = replace(place, thread=line.thread, bubble=post["group"], offered=[]).hearing("")
             shown[line.thread] = True
         if not self.is_told:
             place = place.tagged(self.tags, cast)
@@ -90,25 +91,26 @@ class Scene:
         changed = (Contact(kind="contact", contact=each, changes={"visible": on}) for each, on in shown.items())
         listings = [each for each in changed if contacts[each["contact"]].visible != each["changes"]["visible"]]
         place, offers = replace(self, place=place)._offering(entries[-1:])
-        return [*listings, *entries, *offers, *self.moved(place, step.facts, settles=bool(line or offers))]
+        return [*listings, *entries, *offers, *self.moved(place, step.facts, settles=line.thread if line else "")]
 
     def offer(self) -> list[AnyEntry]:
         """Brings the buttons up to date with the facts, the language and the tablet. It is empty if they are."""
         place, entries = self._offering([])
-        return [*entries, *self.moved(place, settles=bool(entries))] if entries or place != self.place else []
+        return [*entries, *self.moved(place)] if entries or place != self.place else []
 
     def take(self, index: int, *, pressed: int | None = None, said: str = "") -> list[AnyEntry]:
         place = self.place.after_choice(self.step.choices[index].then)
         entries = list(self._closing(pressed))
         if pressed is None:
-            return [*entries, *self.moved(replace(place, said=said or place.said), self.step.facts)]
+            return [*entries, *self.moved(place.hearing(said) if said else place, self.step.facts)]
         offer = self.log.state.of(State).offer
         assert offer
         post = Post(
             kind="post", contact=offer["contact"], group=new_id(), role="player", text=offer["options"][pressed]
         )
-        place = replace(place, thread=offer["contact"], bubble=post["group"], said="")
-        return [*entries, *self.moved(place, self.step.facts, settles=True), placed(self.log, post)]
+        place = replace(place, thread=offer["contact"], bubble=post["group"]).hearing("")
+        place = replace(place, undecided=self.place.undecided)  # A verdict that follows at once has no message either.
+        return [*entries, *self.moved(place, self.step.facts), placed(self.log, post | {"story": True})]
 
     def call(self) -> list[AnyEntry]:
         assert self.step.call
@@ -116,17 +118,17 @@ class Scene:
         event = Event(kind="event", contact=self.place.thread, group=group, request=group, text="")
         event["runs"] = {"name": name, "args": args}
         place = replace(self.place, cursor=self.step.here, calling=group)
-        return [*self.moved(place, self.step.facts, settles=True), event]
+        return [*self.moved(place, self.step.facts, settles=place.thread), event]
 
     def answer(self, value: Any) -> list[AnyEntry]:
         assert self.step.call
         cursor = replace(self.step.here, answers=[*self.step.here.answers, [*self.step.call, value]])
         return self.moved(replace(self.place, cursor=cursor, calling=""), self.step.facts)
 
-    def moved(self, place: Place, facts: Mapping[str, Any] | None = None, *, settles: bool = False) -> list[AnyEntry]:
+    def moved(self, place: Place, facts: Mapping[str, Any] | None = None, *, settles: str = "") -> list[AnyEntry]:
         entry = Moved(kind="moved", changes=difference(dict(self.saved), place.saved()))
         if settles:
-            entry["settles"] = place.thread
+            entry["settles"] = settles
         shared = self.log.state.facts.get(EVERYONE, {})
         # A variable that the story only reads must not replace a fact that ink cannot hold, such as a list.
         own = {
@@ -169,7 +171,7 @@ class Scene:
             yield entry if pressed is None else entry | {"chosen": pressed}
 
     def _post(self, line: Line, *, plain: bool = False) -> Post:
-        post = Post(kind="post", contact=line.thread, group=new_id(), role="ai", text=line.text)
+        post = Post(kind="post", contact=line.thread, group=new_id(), role="ai", text=line.text, story=True)
         if not line.is_spoken:
             post["role"] = "player" if line.speaker == PLAYER else "notice"
         elif line.speaker != line.thread:

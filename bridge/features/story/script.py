@@ -3,6 +3,7 @@
 Alternatives inside a line are spelled out as whole lines. A value that is printed becomes a placeholder: `{name}`.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -86,8 +87,8 @@ class _Reader:
             elif part == "#":
                 tags = self._content(parts, named, [""], "/#")
                 self._found += [Written("tag", _tidy(tag), self._knot) for tag in tags]
-            elif part == "out" and name:
-                begun = [f"{line}{{{name.rpartition('.')[2]}}}" for line in begun]
+            elif part == "out":
+                begun = [_with_placeholder(line, name.rpartition(".")[2] or "value") for line in begun]
             elif part == "\n" and not until:
                 self.end_line(begun)
                 begun = [""]
@@ -101,6 +102,12 @@ class _Reader:
             texts = _distinct(start + rest for start in texts for rest in each)
         tags = tuple(each.text for each in self._found[tags_from:] if each.kind == "tag")
         self._found[tags_from:] = [Written("choice", _tidy(text), self._knot, tags) for text in texts]
+
+
+def _with_placeholder(line: str, name: str) -> str:
+    """Two values with one name may differ, as those of `{gold}` and `{gold * 2}` do."""
+    names = (f"{{{name}{f'_{number}' if number > 1 else ''}}}" for number in itertools.count(1))
+    return line + next(each for each in names if each not in line)
 
 
 def _distinct(lines: Any) -> list[str]:

@@ -617,6 +617,8 @@ namespace TabletBridge
         public string Remark;
         /// <summary>Whether a model wrote any of it. It is always sent.</summary>
         public bool Generated;
+        /// <summary>Present on a [story's](ink.md) line, choice or command. It, and all before it, takes no Retry or Edit.</summary>
+        public bool? Story;
         /// <summary>Its texts were cut to fit `hello.max_frame_bytes`.</summary>
         public bool? Shortened;
         public Branches Branches;
@@ -641,6 +643,7 @@ namespace TabletBridge
             Error = Read(json["error"], new Problem());
             Remark = (string)json["remark"];
             Generated = (bool?)json["generated"] ?? Generated;
+            Story = (bool?)json["story"];
             Shortened = (bool?)json["shortened"];
             Branches = Read(json["branches"], new Branches());
             Parts = Json.List(json["parts"], item => Part.Read(item));
@@ -664,6 +667,7 @@ namespace TabletBridge
             Json.Put(json, "error", Error?.ToJson());
             Json.Put(json, "remark", Remark);
             Json.Put(json, "generated", Generated);
+            Json.Put(json, "story", Story);
             Json.Put(json, "shortened", Shortened);
             Json.Put(json, "branches", Branches?.ToJson());
             Json.Put(json, "parts", Json.Array(Parts, item => item?.ToJson()));
