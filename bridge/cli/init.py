@@ -8,7 +8,7 @@ from bridge.config.samples import STATION, sample_commands
 from bridge.errors import BridgeError
 
 _TEMPLATE = Path(__file__).with_name("template")
-_IGNORED = b"# Keys stay out of version control.\n.env\n"
+_IGNORED = b"# Keys stay out of version control, as do the reports of playtests.\n.env\n/playtest/\n"
 _STORY = b'''
 # Juno has a written story. To do without it, delete these two sections, story/ and scenarios/story.yaml.
 [story]

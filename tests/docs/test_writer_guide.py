@@ -94,3 +94,9 @@ def test_with_a_model_the_player_talks_and_accuses_in_their_own_words(page, proj
         bench.choose(second)
         assert [clue in bench.say("Tell me.", reply="No.").lines for _ in range(3)] == [False, False, True]
         bench.say("The other one.", verdicts=wrong).expect(ending="wrong")
+
+
+def test_the_walk_finds_the_fault_that_the_page_plants(page, project, capsys):
+    export(project / "story", re.sub(r"\+ (?=\[(Kit|小杰)\])", "+ {false} ", "".join(inks(page))))
+    assert main(["playtest", "--walk"]) == 1
+    assert "wrong" in capsys.readouterr().out
