@@ -12,6 +12,7 @@ from bridge.testing import Bench
 from tests.support.ink import choose, export, lines, offer, told
 
 DOCS = Path(__file__).parents[2] / "docs"
+MODULES = {"serve": "bridge.cli.serve", "playtest": "bridge.features.story.cli_playtest"}
 SPOKEN = re.compile(r"mei: ([^#\n]*[^#\s])")
 
 pytestmark = pytest.mark.parametrize("page", ["writer.md", "writer.zh-CN.md"])
@@ -46,7 +47,7 @@ def test_its_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
         elif kind == "sh" and body.startswith("tablet-bridge"):  # It never ends, or needs a key: check its flags.
             _, name, *words = shlex.split(body)
             with monkeypatch.context() as patch:
-                patch.setattr(f"bridge.cli.{name}.run", lambda args: 7)
+                patch.setattr(f"{MODULES[name]}.run", lambda args: 7)
                 assert main([name, *words]) == 7
         elif kind == "console":
             if story:
