@@ -19,9 +19,8 @@ from bridge.client import Client
 from bridge.config.env import read_env
 from bridge.config.local import LOCAL, resolve_model
 from bridge.config.model import ProviderConfig
-from bridge.config.samples import demo_config
+from bridge.config.samples import can_run_ink, demo_config
 from bridge.errors import BridgeError
-from bridge.features.story.config import Config as StorySettings
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.providers.local.models import DEFAULT, gigabytes, locate
 from bridge.providers.local.provider import INSTALL, NOT_INSTALLED, is_installed
@@ -34,6 +33,7 @@ from bridge.server.pages import station_page
 PORT = 8765
 SLOT = "demo"
 MYSTERY_HINT = "To play the mystery, type /contact crew."
+NO_MYSTERY = "The mystery is left out, since bink, which runs ink, has no build for this machine."
 OWN = "custom"
 """The name of the provider at `--base-url`."""
 
@@ -78,7 +78,7 @@ async def _demo(args: argparse.Namespace) -> int:
         if terminal:
             from bridge.cli.chat import converse
 
-            print(_model_line(bridge), MYSTERY_HINT, sep="\n", file=sys.stderr)
+            print(_model_line(bridge), MYSTERY_HINT if can_run_ink() else NO_MYSTERY, sep="\n", file=sys.stderr)
             return await converse(bridge.url, slot, token=token, contact=DEFAULT_CONTACT, data_dir=data_dir, own=bridge)
 
         logging.basicConfig(format="%(levelname)s %(message)s")
@@ -119,9 +119,7 @@ async def _get_model(section: ProviderConfig, env: Mapping[str, str]) -> None:
 def _station(
     env: Mapping[str, str], data_dir: Path, port: int, own: dict[str, ProviderConfig], hurries: bool
 ) -> Bridge:
-    config = demo_config()
-    if hurries:
-        config.view(StorySettings).story.pace = 0
+    config = demo_config(pace=0 if hurries else 1)
     config.providers.setdefault(SCRIPTED, ProviderConfig())  # it stays in the picker beside a vendor
     config.providers |= own
     keyed = (name for name, profile in BUILT_IN.items() if env.get(profile.api_key_env or "", "").strip())

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bridge.config.load import FILE_NAME
-from bridge.config.samples import STATION, sample_commands
+from bridge.config.samples import STATION, can_run_ink, sample_commands
 from bridge.errors import BridgeError
 
 _TEMPLATE = Path(__file__).with_name("template")
@@ -39,8 +39,9 @@ def run(args: argparse.Namespace) -> int:
     sources |= {Path("commands", file.name): file for file in sorted(sample_commands().glob("*.py"))}
     for pattern in ("commands/*.py", "scenarios/*.yaml", "story/story.ink*"):
         sources |= {file.relative_to(_TEMPLATE): file for file in sorted(_TEMPLATE.glob(pattern))}
-    files = {folder / name: source.read_bytes() for name, source in sources.items()}
-    files[folder / FILE_NAME] += _STORY + _MEMORY
+    wanted = (name for name in sources if can_run_ink() or not name.name.startswith("story."))
+    files = {folder / name: sources[name].read_bytes() for name in wanted}
+    files[folder / FILE_NAME] += _STORY + _MEMORY if can_run_ink() else _MEMORY
     try:
         # A mix of the sample's files and the user's own would not run.
         if taken := [str(path) for path, data in files.items() if path.exists() and path.read_bytes() != data]:

@@ -1,5 +1,6 @@
 """Locates the sample station's files."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from bridge.config.load import FILE_NAME, read_config
@@ -23,9 +24,17 @@ def station_config() -> Config:
     return config
 
 
-def demo_config() -> Config:
+def can_run_ink() -> bool:
+    """Its runtime has no build for Linux or Windows on ARM."""
+    return find_spec("bink") is not None
+
+
+def demo_config(pace: float = 1) -> Config:
     """The sample station together with the mystery, which is also a project of its own."""
     config, mystery = station_config(), read_config(MYSTERY / FILE_NAME)
+    if not can_run_ink():
+        return config
+    dict(mystery)["story"].pace = pace
     config.contacts |= {name: each for name, each in mystery.contacts.items() if name not in config.contacts}
     others = mystery.model_fields_set - {"contacts"}
     return config.model_copy(update={key: getattr(mystery, key) for key in others})

@@ -1,9 +1,12 @@
 """A story's files: compiling them, checking them, translating them and reloading them."""
 
+import sys
+
 import polib
 import pytest
 
 from bridge.cli import main
+from bridge.config.samples import demo_config
 from bridge.errors import BridgeError
 from bridge.features.story.book import Book
 from tests.ink.test_playing import contacts
@@ -151,3 +154,13 @@ def test_each_value_in_a_line_has_a_placeholder_of_its_own(project):
     export(project, "VAR gold = 3\nmei: {gold} coins, {gold * 2} halves, {RANDOM(1, 1)} die")
     translate(project, {"{gold} coins, {gold_2} halves, {value} die": "{value}骰{gold_2}半{gold}枚"})
     assert Book(project / "story.ink.json").translation("zh").of("mei", "3 coins, 6 halves, 1 die") == "1骰6半3枚"
+
+
+def test_a_machine_with_no_runtime_still_has_the_demo_and_a_project_that_passes(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "bink", None)
+    monkeypatch.setitem(sys.modules, "bink.story", None)
+    assert demo_config().story.ink is None
+    monkeypatch.chdir(tmp_path)
+    assert main(["init"]) == main(["test"]) == 0
+    with pytest.raises(BridgeError, match="no build for this machine"):
+        Book(export(tmp_path, "Hello."))
