@@ -11,8 +11,8 @@ from bridge.commands.values import dump
 from bridge.config.section import Section
 from bridge.engine.slot import Slot
 from bridge.errors import BridgeError, Stopped
-from bridge.features.story import saved_turn
-from bridge.features.story.book import Shelf
+from bridge.features.story import ink, saved_turn
+from bridge.features.story.book import Book, Shelf
 from bridge.features.story.config import Config
 from bridge.features.story.entries import Moved, State
 from bridge.features.story.feature import Story
@@ -113,11 +113,15 @@ def ending_of(scene: Scene) -> str | None:
     step = scene.step
     if not scene.is_told or step.choices or step.call or step.then:
         return None
+    return scene.place.ending or last_knot(scene.book, step)
+
+
+def last_knot(book: Book, step: ink.Step) -> str:
     # `-> END` wipes ink's own place, so `step.knot` may be where the step began. Its line tells where it went.
     began = step.knot.partition(".")[0]
-    knots = [each.knot for each in scene.book.written if each.kind == "line" and _prints(each.text, step.text)]
+    knots = [each.knot for each in book.written if each.kind == "line" and _prints(each.text, step.text)]
     knot = began if began in knots or not knots else knots[0]
-    return scene.place.ending or (knot if knot and not knot.isdigit() else "END")
+    return knot if knot and not knot.isdigit() else "END"
 
 
 def _prints(written: str, text: str) -> bool:
