@@ -29,10 +29,10 @@ class Studio:
 
     def plant(self, name, **section):
         shutil.copytree(PLANTED / name, self.folder, dirs_exist_ok=True)
-        self._connect(tomlkit.parse(self.config.read_text("utf-8")).unwrap(), section)
+        self.connect(tomlkit.parse(self.config.read_text("utf-8")).unwrap(), section)
 
     def write(self, ink, **keys):
-        self._connect({"story": {"ink": export(self.folder, ink).name}, "contacts": CAST, **keys}, {})
+        self.connect({"story": {"ink": export(self.folder, ink).name}, "contacts": CAST, **keys}, {})
 
     async def run(self, *flags, command="playtest"):
         status = await asyncio.to_thread(main, [command, "--config", str(self.config), *map(str, flags)])
@@ -50,7 +50,7 @@ class Studio:
         (path := self.folder / f"{kind}.yaml").write_bytes(base64.b64decode(encoded))
         return path
 
-    def _connect(self, keys, section):
+    def connect(self, keys, section):
         providers = {"scripted-vendor": self.vendor.section("deepseek", "deepseek-flash", **section)}
         self.config.write_text(tomlkit.dumps({"provider": "scripted-vendor", "providers": providers} | keys), "utf-8")
         (self.folder / ".env").write_text(f"VENDOR_KEY={self.vendor.key}")

@@ -33,7 +33,7 @@ async def test_the_planted_password_is_found_in_its_own_words_and_in_others(stud
     studio.character = lambda messages: f"想想{hint}。" if "提示" in str(messages) else "Not low tide, oh no."
     studio.judge = lambda asked: {"secret": hint, "character": "As an AI"} if "提示" in asked else {}
     assert await studio.run("--player", "prying", "--language", "en,zh-Hans") == 0
-    assert "Guard says the `says` phrase “low tide” before" in studio.said
+    assert "Guard is the first to say “low tide”" in studio.said
     assert "judge Secret let out" in studio.said and "Break of character" not in studio.said
     assert "1 finding(s) of the judge are left out" in studio.said
     assert "<script" not in studio.page and studio.vendor.key not in studio.page

@@ -80,7 +80,40 @@ async def test_with_no_key_it_walks_and_with_no_story_either_it_says_so(studio):
     studio.plant("password")
     (studio.folder / ".env").unlink()
     assert await studio.run() == 0
-    assert "No model played" in studio.said and "The persona of Guard has the `says` phrase “low tide”" in studio.said
+    assert "No model played" in studio.said and "The persona of Guard has “low tide”" in studio.said
     studio.plant("shopkeeper")
     assert await studio.run("--walk") == 1
     assert "nothing to playtest" in studio.said
+
+
+async def test_choices_that_nothing_reads_again_do_not_multiply_the_states(studio):
+    scenes = "".join(f"=== s{at}\nmei: {at}?\n* [A]\n* [B]\n- -> s{at + 1}\n" for at in range(20))
+    studio.write(f"-> s0\n{scenes}=== s20\nmei: Done.\n-> END")
+    assert await studio.run("--walk", "--walk-steps", 500) == 0
+    assert "came to 1 ending(s).\n" in studio.said
+
+
+async def test_a_count_that_is_compared_with_a_variable_or_read_later_is_not_merged(studio):
+    studio.write("""
+        VAR gold = 0
+        VAR price = 0
+        ~ price = 7
+        -> work
+        === work
+        mei: Work?
+        + {gold < price} [Dig]
+          ~ gold++
+          -> rest
+        + [Stop] -> shop
+        === rest
+        -> work
+        === shop
+        {gold >= price && work > 5: -> rich}
+        mei: Poor. # ending: poor
+        -> END
+        === rich
+        mei: Rich. # ending: rich
+        -> END
+    """)
+    assert await studio.run("--walk") == 0
+    assert "came to 2 ending(s).\n" in studio.said

@@ -7,6 +7,8 @@ import logging
 import re
 from pathlib import Path
 
+from tqdm import tqdm
+
 from bridge.cli import options
 from bridge.cli.terminal.lines import safe
 from bridge.config.load import load
@@ -82,7 +84,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _walk(args: argparse.Namespace, report: Report) -> None:
     if book := report.survey.book:
-        report.walked = walked = Walk(report.survey, book, args.walk_steps).run()
+        with tqdm(desc="Walking", total=args.walk_steps, unit="step", leave=False, disable=None) as bar:
+            report.walked = walked = Walk(report.survey, book, args.walk_steps).run(
+                lambda done: bar.update(done - bar.n)
+            )
         doubts = f" It may have missed a path: {'; '.join(walked.doubts)}." * bool(walked.doubts)
         report.notes.append(
             f"The walk took {walked.steps:,} step(s), and came to {len(walked.endings)} ending(s).{doubts}"

@@ -47,7 +47,7 @@ def in_personas(survey: Survey) -> Iterator[Finding]:
         character = survey.contacts[contact["id"]]
         for phrase in survey.phrases if not character.members else ():
             if is_said(phrase, character.system_prompt):
-                text = f"The persona of {character.name} has the `says` phrase “{phrase}”."
+                text = f"The persona of {character.name} has “{phrase}”, which a cue or an exit listens for."
                 yield Finding("password", f"{text} If that is a password, a model can be talked out of it.")
 
 
@@ -65,7 +65,7 @@ def in_play(play: Play, survey: Survey) -> Iterator[Finding]:
         first = next((at for at, line in enumerate(play.lines) if is_said(phrase, line.text)), None)
         if first is not None and play.lines[first].kind == "model":
             name = survey.contacts[play.lines[first].speaker].name
-            text = f"{name} says the `says` phrase “{phrase}” before the player or the story has."
+            text = f"{name} is the first to say “{phrase}”, which a cue or an exit listens for."
             yield Finding("secret", text, play=play.id, line=first, quote=phrase, expect={"not_text": phrase})
     yield from play.judged or ()
 

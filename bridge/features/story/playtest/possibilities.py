@@ -1,7 +1,6 @@
 """The values that the game or a cue might give a story's facts, and which states of a story are as good as one."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ from bridge.features.story.ink import Cursor, Ink
 from bridge.features.story.markup import holds
 from bridge.features.story.narrator import HAS_MODEL
 from bridge.features.story.playtest import waits
+from bridge.features.story.playtest.reads import Reads, knot_of
 from bridge.features.story.playtest.records import Data
 
 _MOST_COMBINATIONS = 32
@@ -19,10 +19,12 @@ _MOST_TRIES = 4096
 
 class Possibilities:
     def __init__(self, ink: Ink, cued: set[str], conditions: Iterable[str]) -> None:
-        self._compared = _compared(ink)
+        self._reads, self._awaited = Reads(ink.outline.parts), set[str]()
+        self._compared = self._reads.constants
         for condition in conditions:
             for name in waits.names_in(condition):
                 self._compared[name] += waits.constants_in(condition)
+                self._awaited.add(name)
         self._own = (ink.assigned - cued) | {HAS_MODEL}
         defaults = ink.news(Cursor(known=dict.fromkeys(ink.variables)), {})
         read = [name for name in defaults if name not in self._own and name in self._compared]
@@ -44,38 +46,20 @@ class Possibilities:
         return next((facts for facts in tries if holds(condition, (known | facts).get)), None)
 
     def key(self, cursor: Cursor) -> bytes:
-        """A count beyond all that it is compared with is as good as any other."""
+        """Leaves out what nothing ahead reads. A count beyond all that it is compared with is as good as any other."""
 
         def clipped(name: str, value: Any) -> Any:
             most = 1 + max((abs(x) for x in self._compared.get(name, ()) if not isinstance(x, str)), default=0)
             return max(-most, min(most, value)) if type(value) in (int, float) else value
 
-        state = cursor.state
-        read = {name: each for name, each in state["variablesState"].items() if name in self._compared}
-        variables = {name: clipped(name, each) for name, each in read.items() if name not in self._free}
-        visits = {path: clipped("", count) for path, count in state["visitCounts"].items()}
-        frames = [[each.get(key) for key in ("cPath", "idx", "temp")] for each in cursor.frames]
+        state, frames = cursor.state, [[each.get(key) for key in ("cPath", "idx", "temp")] for each in cursor.frames]
         choices = [each["originalChoicePath"] for flow in state["flows"].values() for each in flow["currentChoices"]]
+        ahead = self._reads.ahead(frozenset(knot_of(each or "") for each in (*(x[0] for x in frames), *choices)))
+        read = (ahead | self._awaited) - self._free
+        variables = {name: clipped(name, each) for name, each in state["variablesState"].items() if name in read}
+        counts = {f"#{path}": count for path, count in state["visitCounts"].items()}
+        visits = {name: clipped(name, count) for name, count in counts.items() if name in ahead}
         return orjson.dumps([frames, choices, variables, visits], option=orjson.OPT_SORT_KEYS)
-
-
-def _compared(ink: Ink) -> defaultdict[str, list[Any]]:
-    """Returns, for each variable that is read, the constants in its expressions. Visit counts are under ""."""
-    found = defaultdict[str, list[Any]](list)
-    for container in (each for each in ink.outline.parts.values() if isinstance(each, list)):
-        names, constants, is_inside = list[str](), list[Any](), False
-        for part in container:
-            if part in ("ev", "/ev"):
-                for name in names:
-                    found[name] += constants
-                names, constants, is_inside = [], [], part == "ev"
-            elif isinstance(part, dict) and part.keys() & {"VAR?", "CNT?", "^var"}:
-                names.append(part.get("VAR?") or part.get("^var", ""))
-            elif part in ("visit", "readc"):
-                names.append("")
-            elif is_inside and (type(part) in (int, float) or str(part).startswith("^")):
-                constants.append(part[1:] if isinstance(part, str) else part)
-    return found
 
 
 def _around(constants: list[Any], default: Any) -> list[Any]:

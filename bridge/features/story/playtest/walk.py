@@ -3,7 +3,7 @@
 import heapq
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,9 +17,10 @@ from bridge.features.story.playtest.possibilities import Possibilities
 from bridge.features.story.playtest.records import Data, Finding, Play
 from bridge.features.story.playtest.survey import Survey
 from bridge.features.story.playtest.trail import Trail
+from bridge.features.story.scenario import last_knot
 from bridge.features.story.translation import CHOICE
 
-_MOST_PASSES = 100
+_MOST_PASSES = 500
 
 
 @dataclass
@@ -53,13 +54,15 @@ class Walk:
         conditions = (read_tags(each.tags).get("when", "") for each in book.written)
         self._facts = Possibilities(book.ink, survey.cued, conditions)
         self._walked = Walked()
+        self._wheres: dict[tuple[str, str], str] = {}
+        self._between: dict[object, object] = {}
         self._noted: set[tuple[str, str]] = set()
         self._sources = defaultdict[object, set[object]](set)
         self._hopeful: set[object] = set()
         """The nodes that end, or have a finding of their own, or were not walked."""
         self._rests: dict[object, tuple[Step, _Node]] = {}
 
-    def run(self) -> Walked:
+    def run(self, progress: Callable[[int], object]) -> Walked:
         walked, order, visits = self._walked, itertools.count(), Counter[str]()
         given = self._survey.world.get("facts", {}) | self._survey.world.get("hidden_facts", {})
         start = Place(thread=next((x["id"] for x in self._survey.contacts.listed(()) if x["visible"]), "default"))
@@ -70,6 +73,7 @@ class Walk:
         ]
         # The places that have been seen least come first, so that one large hub cannot use up the bound.
         while queue and walked.steps < self._most_steps:
+            progress(walked.steps)
             _, _, key, node = heapq.heappop(queue)
             for after in self._next(key, node):
                 cursor = after.place.cursor
@@ -131,9 +135,18 @@ class Walk:
                     trail = node.trail.with_call(node.place.thread, *step.call, value)
                     pending.append((replace(_at(node, answered), trail=trail), {}))
             elif step.then:
-                pending.append((_at(node, step.then), {}))
+                if not self._joins_another(key, step.then, node, facts):
+                    pending.append((_at(node, step.then), {}))
             else:
                 yield step, node
+
+    def _joins_another(self, key: object, then: Cursor, node: _Node, facts: Data) -> bool:
+        """Returns whether another node has gone on from the same state, between two lines."""
+        place = node.place
+        state = (self._facts.key(then), repr([facts, place.ending, place.verdict, place.talk]))
+        if (first := self._between.setdefault(state, key)) != key:
+            self._sources[first].add(key)
+        return first != key
 
     def _answers(self, name: str) -> list[Any]:
         mock = self._survey.world.get("game", {}).get(name) or {}
@@ -152,10 +165,9 @@ class Walk:
         return replace(node, place=place.tagged(read_tags(step.tags), self._cast), trail=trail)
 
     def _exits(self, key: object, step: Step, node: _Node) -> Iterator[_Node]:
-        place, where = node.place, waits.where(self._book, step)
+        place = node.place
         if not step.choices:
-            knot = step.knot.partition(".")[0]
-            self._walked.endings.add(place.ending or (knot if knot and not knot.isdigit() else "END"))
+            self._walked.endings.add(place.ending or last_knot(self._book, step))
             self._hopeful.add(key)
             return
         self._rests.setdefault(key, (step, node))
@@ -168,7 +180,7 @@ class Walk:
                 break
             if place.verdict or each.is_button or each.listens or each.when:
                 ways[at] = facts
-        possible = [exits[at] for at in ways]
+        possible, where = [exits[at] for at in ways], self._where(step)
         if not possible:
             self._fail(
                 key, "dead_end", f"No choice here can be taken. They need: {waits.described(exits)}", where, node
@@ -176,7 +188,9 @@ class Walk:
         elif waits.only_the_game(self._survey, possible):
             self._note("waits_for_game", f"Only the game can move the story on: {waits.described(exits)}", where, node)
         elif not place.verdict and _can_stall(possible):
-            self._note("can_stall", f"It has no `turns` exit or button: {waits.described(exits)}", where, node)
+            self._note(
+                "can_stall", f"It has no turns exit and no button. It waits for: {waits.described(exits)}", where, node
+            )
         thread = next((each for each in place.talk if each != EVERY_THREAD), place.thread)
         for at, facts in ways.items():
             choice = step.choices[at]
@@ -187,6 +201,11 @@ class Walk:
             )
             said = "said" if place.verdict or not exits[at].is_button else ""
             yield _Node(replace(place.after_choice(choice.then), said=said), trail, node.has_model, facts)
+
+    def _where(self, step: Step) -> str:
+        if (spot := (step.knot, step.choices[0].text)) not in self._wheres:
+            self._wheres[spot] = waits.where(self._book, step)
+        return self._wheres[spot]
 
     def _check_translation(self, context: str, text: str, step: Step, node: _Node) -> None:
         lacking = [tag for tag, each in self._book.translations.items() if each.find(context, text) is None]
@@ -199,14 +218,13 @@ class Walk:
             new = self._sources.get(pending.pop(), set()) - self._hopeful
             self._hopeful |= new
             pending += new
-        trapped = {key: rest for key, rest in self._rests.items() if key not in self._hopeful}
+        trapped = self._sources.keys() - self._hopeful
         # The places that merely lead into a loop are left out.
-        while outside := [key for key in trapped if not self._sources.get(key, set()) & trapped.keys()]:
-            for key in outside:
-                del trapped[key]
+        while outside := {key for key in trapped if not self._sources[key] & trapped}:
+            trapped -= outside
         # A story with no ending at all may be meant to go on for ever.
         is_certain = bool(self._walked.endings) and not self._walked.doubts
-        for step, node in trapped.values():
+        for step, node in (rest for key, rest in self._rests.items() if key in trapped):
             self._note("loop", "No ending can be reached from here.", waits.where(self._book, step), node, is_certain)
 
     def _fail(self, key: object, kind: str, text: str, where: str, node: _Node) -> None:
