@@ -350,3 +350,14 @@ async def test_a_pipe_answers_a_storys_command_that_needs_confirming(chat, tmp_p
     (tmp_path / "bridge.toml").write_text(config, encoding="utf-8")
     code, out, err = await chat("y\n1\nn\n")
     assert code == 0 and out.index("* Vented.") < out.index("You: Again") < out.index("* Shut."), err
+
+
+async def test_a_number_answers_the_open_thread_and_presses_no_choice_in_another(stage, tmp_path):
+    await stage.start(**story_keys(tmp_path, "mei: Ready?\n* [Yes.]\n- mei: Good.\n-> END"))
+    async with Client(stage.bridge.url, "main") as client:
+        await client.until(lambda: bool(client.choices))
+        story = Tablet(client, "bo", Words("en"), saves=None).story
+        assert story.picks("1", "bo")
+        stage.vendor.script("Which door: 1, 2 or 3?")
+        await client.ask("Open a door.", contact="bo")
+        assert not story.picks("1", "bo") and story.picks("1", "mei")

@@ -96,6 +96,7 @@ class Player:
 
     def type(self, text):
         """Other than ASCII goes in as SDL hands over an input method's text, since Xvfb has no keys for it."""
+        self.until("probe.takes_keys()")
         before = self("_tablet.text_box.get_text()")
         if text.isascii():
             self._xdotool("type", "--delay", "2", text)

@@ -60,6 +60,13 @@ init 999 python in probe:
         widget = renpy.display.focus.get_focused()
         return texts_in(widget) if widget else []
 
+    def takes_keys():
+        """Whether the text box has been drawn, and the engine has turned on the text input that it asks for."""
+        screen, boxes = renpy.get_screen("tablet"), []
+        if screen:
+            screen.visit_all(lambda each: isinstance(each, store.Input) and boxes.append(each))
+        return any(each.editable for each in boxes) and renpy.game.interface.old_text_rect is not None
+
     def chat(contact="nova"):
         """Returns a thread's texts once nothing is under way, and until then None."""
         client, phone = store._tablet.story.client, store._tablet.phone

@@ -75,7 +75,7 @@ def test_choices_are_taken_by_key_mouse_and_gamepad_and_each_rollback_takes_one_
     game.sees("Retry")
     offers(game, "Who took it?")
     game.say("aha")
-    game.type("a draft")
+    game("_tablet.text_box.set_text('a draft')")  # Real keys would race the lock.
     game.sees("You cannot write here right now.")
     game.press("Return")
     assert game("[_tablet.draft, len(_tablet.phone.bubbles('bo')), len(_tablet.phone.drawn('bo'))]") == [

@@ -5,28 +5,31 @@ from bridge.cli.terminal.words import Words
 from bridge.client import Client
 from bridge.errors import BridgeError
 from bridge.protocol import pushes
-from bridge.protocol.shapes import ChoicesPart, Shape
+from bridge.protocol.shapes import Shape
 from bridge.storage.terms import folded
 
 
 class Story:
     def __init__(self, client: Client, words: Words) -> None:
         self._client, self._words = client, words
-        self.is_known = any(isinstance(part, ChoicesPart) for each in client.bubbles for part in each.parts or [])
-        """Whether the game has a story. No frame says so, but choices, a typing mark or a lock give it away."""
-        self.thread = client.bubbles[-1].contact if client.bubbles else None
+        self.thread = self._last_thread()
         """Where it wrote last."""
+        self.is_known = self.thread is not None
+        """Whether the game has a story. Before its first bubble, a typing mark or a lock gives it away."""
         self.see(None)
 
     def see(self, frame: Shape | None) -> None:
-        client, choices = self._client, self._client.choices
-        self.is_known = self.is_known or bool(choices or any(each.typing or each.locked for each in client.contacts))
-        if isinstance(frame, pushes.Snapshot) and frame.reason == "load":
-            self.thread = client.bubbles[-1].contact if client.bubbles else None
-        if isinstance(frame, pushes.BubbleAdd) and frame.bubble.role != "player" and not frame.bubble.provider:
+        client = self._client
+        if isinstance(frame, pushes.Snapshot):
+            self.thread = self._last_thread()
+        if isinstance(frame, pushes.BubbleAdd) and frame.bubble.story:
             self.thread = frame.bubble.contact
-        elif choices:
+        elif choices := client.choices:
             self.thread = choices.contact
+        self.is_known |= bool(self.thread) or any(each.typing or each.locked for each in client.contacts)
+
+    def _last_thread(self) -> str | None:
+        return next((each.contact for each in reversed(self._client.bubbles) if each.story), None)
 
     def typists(self) -> list[str]:
         return [each.typing for each in self._client.contacts if each.typing]
@@ -42,9 +45,12 @@ class Story:
         """Whether a line is meant as a choice. Where typing is free, another number may be the answer to a riddle."""
         if not folded(line).isdecimal():
             return False
-        if not self._client.choices:
-            return self.is_locked(contact) or bool(self.typists())
-        return folded(line) in self.numbers() or self.is_locked(contact)
+        if self.is_locked(contact):
+            return True
+        if not (choices := self._client.choices):
+            return bool(self.typists())
+        talks_elsewhere = choices.contact != contact and self._client.bubbles[-1].contact == contact
+        return folded(line) in self.numbers() and not talks_elsewhere
 
     def numbers(self) -> list[str]:
         return [str(at + 1) for at in range(len(self.lines()))]

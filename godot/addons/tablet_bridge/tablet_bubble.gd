@@ -16,6 +16,8 @@ var status := ""
 var remark := ""
 ## Whether a model wrote any of it.
 var generated := false
+## Whether it is a story's line, choice or command. It, and all before it in its thread, takes no Retry or Edit.
+var story := false
 ## What to draw, in order: prose, commands, attachments, forms and choices.
 var parts: Array[Dictionary] = []
 ## The bubble as the bridge last sent it whole, with its rarer fields.
@@ -31,6 +33,7 @@ func replace(given: Dictionary) -> void:
 	for key: String in ["id", "contact", "speaker", "role", "text", "status", "remark"]:
 		set(key, given.get(key, ""))
 	generated = given.get("generated", false)
+	story = given.get("story", false)
 	parts.assign(given.get("parts", [{"type": "text", "text": text}]))
 
 

@@ -127,7 +127,7 @@ class Phone:
         view, bubbles = self._story.client.view, self.bubbles(contact)
         if not bubbles or self.busy(contact) or self.waiting(contact) or view.welcome.get("retry") is False:
             return False
-        if self.is_locked(contact) or _is_blank(bubbles[-1]):
+        if self.is_locked(contact) or bubbles[-1].get("story") or _is_blank(bubbles[-1]):
             return False
         return bubbles[-1]["id"].endswith(".r") and bubbles[-1]["id"].partition(".")[0] in view.bubbles
 

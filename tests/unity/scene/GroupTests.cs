@@ -25,10 +25,9 @@ static class GroupTests
         Equal("True False True True", string.Join(" ", Shown.Select(view => view.avatar.gameObject.activeSelf)));
         Equal("True 阿 ada in crew", $"{Shown[2].avatar.sprite == face} {Shown[3].initial.text} {caller}");
 
-        Equal(1, Shown.FindIndex(view => view.retryButton.gameObject.activeInHierarchy));
         await Client.Post("A written line.", "crew", BubbleRole.Player);
         await Frames(2);
-        Equal(-1, Shown.FindIndex(view => view.retryButton.gameObject.activeInHierarchy));
+        Equal(1, Shown.FindIndex(view => view.retryButton.gameObject.activeInHierarchy));
 
         await Client.SayTo(Reply("你好‖"), "crew", "bo");
         await Until(() => View.status.text == "阿波 is typing...");

@@ -35,7 +35,7 @@ namespace TabletBridge
         ViewPool<PartView> pool;
         TabletController tablet;
         string drawnText;
-        bool drawnRetryable, drawnBusy;
+        bool drawnRetryable, drawnFinal, drawnBusy;
 
         public Bubble Bubble { get; private set; }
 
@@ -59,16 +59,17 @@ namespace TabletBridge
             drawnText = null;
         }
 
-        /// <summary>A bubble that is not live, as in the history, has no buttons.</summary>
-        internal void Draw(TabletController owner, Bubble bubble, bool live, bool retryable)
+        /// <summary>A bubble that is not live, as in the history, has no buttons. A final one, which a story has left behind, has no version arrows.</summary>
+        internal void Draw(TabletController owner, Bubble bubble, bool live, bool retryable, bool final = false)
         {
             bool busy = live && owner.Awaits(bubble.Id);
             // A delta makes a new string and an update a new object, so a bubble at rest costs no layout.
-            if (drawnText != null && bubble == Bubble && ReferenceEquals(bubble.Text, drawnText) && retryable == drawnRetryable && busy == drawnBusy) return;
+            if (drawnText != null && bubble == Bubble && ReferenceEquals(bubble.Text, drawnText) && retryable == drawnRetryable && final == drawnFinal && busy == drawnBusy) return;
             tablet = owner;
             Bubble = bubble;
             drawnText = bubble.Text;
             drawnRetryable = retryable;
+            drawnFinal = final;
             drawnBusy = busy;
 
             var words = tablet.Strings;
@@ -89,7 +90,7 @@ namespace TabletBridge
             bool asks = live && bubble.Status != BubbleStatus.Streaming && visible.Exists(part => part is FormPart { Status: FormPartStatus.Open });
             bool canRetry = tablet.Client.CanRetry, canEdit = tablet.Client.CanEdit;
             retryable &= canRetry || canEdit;
-            var branches = live && (canRetry || canEdit) && bubble.Branches?.Count > 1 ? bubble.Branches : null;
+            var branches = live && !final && (canRetry || canEdit) && bubble.Branches?.Count > 1 ? bubble.Branches : null;
             bool reportable = live && ai && bubble.Status != BubbleStatus.Streaming && reportButton != null && tablet.report != null;
             actions.Show(asks || retryable || reportable || branches != null);
             Controls.Offer(submitButton, asks, words.Submit, busy);

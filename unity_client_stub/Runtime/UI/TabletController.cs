@@ -316,7 +316,8 @@ namespace TabletBridge
             }
             var running = Client?.RunningTurn(contact);
             bool waiting = settled < shown.Count;
-            var retryable = running == null && !waiting && !IsLocked ? Retryable() : null;
+            var sinceStory = shown.Skip(shown.FindLastIndex(bubble => bubble.Story == true) + 1).ToList();
+            var retryable = running == null && !waiting && !IsLocked ? sinceStory.FindLast(WasAnswered) : null;
             var last = shown.LastOrDefault();
             var (offer, options) = Client?.Bubbles.Offer(contact) ?? default;
             shown.RemoveAll(IsBlank);
@@ -325,7 +326,7 @@ namespace TabletBridge
 
             // A player who has scrolled up to read is left there.
             toBottom |= scroll.verticalNormalizedPosition < 0.01f || scroll.content.rect.height <= scroll.viewport.rect.height;
-            pool.Show(shown, index => shown[index].Id, (view, bubble) => view.Draw(this, bubble, live: true, retryable: bubble == retryable));
+            pool.Show(shown, index => shown[index].Id, (view, bubble) => view.Draw(this, bubble, live: true, retryable: bubble == retryable, final: !sinceStory.Contains(bubble)));
             if (choices != null) choices.Draw(offer, options);
             bool storyLeads = offer != null || IsLocked || Listing?.Typing != null;
             if (suggestions != null) suggestions.Draw(last, idle: !storyLeads && running == null && !waiting && editing == null && !shown.Exists(HasOpenForm));
@@ -346,12 +347,8 @@ namespace TabletBridge
             status.Show(StatusLine(running));
         }
 
-        // The player's last message, unless a written line or a choice has followed it. Neither of those has a reply.
-        Bubble Retryable()
-        {
-            var said = shown.FindLast(bubble => !bubble.Id.Contains("."));
-            return said?.Role == BubbleRole.Player && shown.Exists(reply => reply.Id == said.Id + ".r") ? said : null;
-        }
+        // A line or photo that the game posted in the player's name has no reply, and cannot be retried.
+        bool WasAnswered(Bubble said) => said.Role == BubbleRole.Player && shown.Exists(reply => reply.Id == said.Id + ".r");
 
         void FollowStory()
         {

@@ -33,7 +33,7 @@ export function createSuggestions(client, onchange) {
       const entry = { bubble: last?.id, lines: [] };
       asked.set(contact, entry);
       // A story's first line, or its next, may be a moment away, and each request costs money.
-      if (view.hasStory || view.bubbles.size === 0) setTimeout(() => ask(contact, entry), BETWEEN_LINES_MS);
+      if (view.storyThread || view.bubbles.size === 0) setTimeout(() => ask(contact, entry), BETWEEN_LINES_MS);
       else ask(contact, entry);
     }
     return asked.get(contact).lines;

@@ -78,7 +78,7 @@ export function createTablet(client, game = {}) {
 
   function seekStory(listed) {
     const found = listed.find((id) => view.typistOf(id) || view.offerOf(id));
-    chosen = found ?? [...view.bubbles.values()].at(-1)?.contact ?? chosen;
+    chosen = found ?? view.storyThread ?? chosen;
     seeksStory = !found;
   }
 
@@ -110,7 +110,7 @@ export function createTablet(client, game = {}) {
   function draw() {
     drawing = false;
     const listed = view.contacts.filter((each) => view.epoch && each.visible).map(({ id }) => id);
-    if (seeksStory && view.hasStory) seekStory(listed);
+    if (seeksStory) seekStory(listed);
     // It is undefined until the bridge has listed somebody.
     const contact = listed.includes(chosen) ? chosen : listed[0];
     chosen = contact ?? chosen;

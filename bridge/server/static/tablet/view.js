@@ -19,8 +19,6 @@ export class View {
     this.bubbleCap = Infinity;
     this.bubbles = new Map();
     this.contacts = [];
-    /** Whether the game has a story. No frame says so, but choices, a typing mark or a lock give it away. */
-    this.hasStory = false;
     this.provider = "";
     this.providers = [];
     /** The `model.status` frame while the local model loads or reads, and otherwise null. */
@@ -54,6 +52,11 @@ export class View {
     return null;
   }
 
+  /** The thread that the story wrote in last, if it has written. */
+  get storyThread() {
+    return [...this.bubbles.values()].findLast(({ story }) => story)?.contact;
+  }
+
   /** The id of whoever is typing a written line in this thread. */
   typistOf(contact) {
     return this.contacts.find(({ id }) => id === contact)?.typing;
@@ -66,16 +69,13 @@ export class View {
   /** How many of this thread's bubbles, from the first, the story has put beyond a retry or an edit. */
   settledIn(contact) {
     if (this.isLocked(contact)) return Infinity;
-    const isWritten = ({ id, provider }) => !provider && !this.bubbles.has(`${id}.r`) && this.running.get(contact)?.turn !== id;
-    return this.hasStory ? this.bubblesOf(contact).findLastIndex((bubble) => !bubble.id.endsWith(".r") && isWritten(bubble)) + 1 : 0;
+    return this.bubblesOf(contact).findLastIndex(({ story }) => story) + 1;
   }
 
   apply(frame) {
     this.seq = frame.seq ?? this.seq;
     if (frame.seq != null && frame.checkpoint != null) this.unread = new Map(Object.entries(frame.unread ?? {}));
     if (["welcome", "snapshot", "contacts"].includes(frame.type)) this.contacts = frame.contacts;
-    this.hasStory ||= this.contacts.some(({ typing, locked }) => typing || locked) ||
-      (frame.type === "ok" ? [] : (frame.bubbles ?? [frame.bubble])).some((bubble) => bubble?.parts?.some(({ type }) => type === "choices"));
     if (["welcome", "providers"].includes(frame.type)) {
       this.provider = frame.provider;
       this.providers = frame.providers;

@@ -424,11 +424,11 @@ func _draw_thread() -> void:
 		_list.get_child(first + index).show_bubble(shown[index], width, actions)
 
 
-## Returns the player's last message, unless a written line or a choice has followed it. Neither of those has a reply.
+## Returns the player's last message that has a reply, unless a story's bubble has followed it.
 func _retryable(thread: Array[Client.Bubble]) -> String:
-	var last := thread.rfind_custom(func(bubble: Client.Bubble) -> bool: return "." not in bubble.id)
-	var is_reply := func(bubble: Client.Bubble) -> bool: return bubble.id == thread[last].id + ".r"
-	return thread[last].id if last >= 0 and thread.any(is_reply) else ""
+	var ids := thread.map(func(bubble: Client.Bubble) -> String: return bubble.id)
+	var last := thread.rfind_custom(func(bubble: Client.Bubble) -> bool: return bubble.story or bubble.id + ".r" in ids)
+	return "" if last < 0 or thread[last].story else thread[last].id
 
 
 func _fetch_earlier() -> void:
