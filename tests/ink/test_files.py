@@ -1,5 +1,6 @@
 """A story's files: compiling them, checking them, translating them and reloading them."""
 
+import os
 import sys
 
 import polib
@@ -164,3 +165,11 @@ def test_a_machine_with_no_runtime_still_has_the_demo_and_a_project_that_passes(
     assert main(["init"]) == main(["test"]) == 0
     with pytest.raises(BridgeError, match="no build for this machine"):
         Book(export(tmp_path, "Hello."))
+
+
+async def test_a_launch_warns_of_an_edit_that_was_not_exported(stage, project, caplog):
+    await stage.start(story={"ink": project / "story.ink.json"}, contacts=CAST)
+    assert "Export it again" not in caplog.text
+    os.utime(project / "story.ink.json", (0, 0))
+    await stage.start()
+    assert "story.ink has changed since story.ink.json was exported" in caplog.text

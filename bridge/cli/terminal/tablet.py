@@ -25,11 +25,11 @@ class Console(Protocol):
 
 class Tablet:
     def __init__(self, client: Client, contact: str | None, words: Words, saves: NamedSaves) -> None:
-        """With no `contact`, it opens on the first visible one, and then goes where a story writes."""
+        """With no `contact`, it opens on the first visible one, and unless that is `default`, follows a story."""
         self.client, self.words, self.saves = client, words, saves
         self.story = Story(client, words)
-        self.follows_story = contact is None
         self.open(contact or _first_visible(client))
+        self.follows_story = contact is None and (self.contact != DEFAULT_CONTACT or len(client.contacts) == 1)
         self._shown: dict[str, list[Line]] = {}
         self._replying: set[str] = set()
         """The contacts whose latest turn has a bubble, which shows that turn's error."""

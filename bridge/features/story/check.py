@@ -36,6 +36,8 @@ def untranslated(book: Book, cast: Cast) -> Iterator[str]:
 def warn(runtime: Runtime) -> None:
     """A launch goes on all the same, since the game may add a contact that the config lacks."""
     if book := runtime.shared(Shelf).book:
+        for path in book.source.newer_than_export():
+            logger.warning("%s has changed since %s was exported. Export it again.", path, book.source.path.name)
         for fault in list(faults(book, Cast(Contacts(runtime.config))))[:_MOST_WARNINGS]:
             logger.warning("%s", fault)
 

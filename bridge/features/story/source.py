@@ -1,6 +1,7 @@
 """Reads a story's files, compiles them if need be, and finds the line that a fault comes from."""
 
 import functools
+import math
 import re
 import shutil
 import subprocess
@@ -29,6 +30,11 @@ class Source:
         self.main = path.with_name(f"{self.name}.ink") if self.is_export else path
         self.texts: dict[Path, str] = {}
         self._include(self.main, required=not self.is_export)
+
+    def newer_than_export(self) -> list[Path]:
+        """A checkout writes its files in any order, so a few seconds do not count."""
+        exported = self.path.stat().st_mtime if self.is_export else math.inf
+        return [path for path in self.texts if path.stat().st_mtime > exported + 5]
 
     def compiled(self) -> dict[str, Any]:
         text = read_text(self.path, CODE) if self.is_export else _compile(self.main, tuple(self.texts.items()))

@@ -125,7 +125,8 @@ const problem = (words) => h("p", { class: "problem", "data-block": "error" }, i
 const remark = (words) => h("p", { class: "ending", "data-block": "ending" }, words);
 
 function footer(bubble, tablet, settled) {
-  const { id, role, provider, model, ms, branches } = bubble;
+  const { id, role, branches } = bubble;
+  const { provider, model, ms } = bubble.story ? {} : bubble;
   const meta = [
     provider && providerName(provider),
     model !== provider && model,
