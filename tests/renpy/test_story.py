@@ -77,13 +77,13 @@ def test_choices_are_taken_by_key_mouse_and_gamepad_and_each_rollback_takes_one_
     game.say("aha")
     game("_tablet.text_box.set_text('a draft')")  # Real keys would race the lock.
     game.sees("You cannot write here right now.")
-    game.press("Return")
+    game.press("h", "f", "Return")  # Outside the phone, these hide it and change to fullscreen.
     assert game("[_tablet.draft, len(_tablet.phone.bubbles('bo')), len(_tablet.phone.drawn('bo'))]") == [
         "a draft",
         8,
         7,
     ]
-    assert "Retry" not in game("probe.drawn()")
+    assert "Retry" not in game("probe.drawn()") and not game("_preferences.fullscreen or _windows_hidden")
 
     bubble, index, _ = game.until("tablet.choices('crew')")[0]
     game(f"tablet.choose({bubble!r}, {index})")

@@ -29,6 +29,9 @@ screen tablet():
     key ["K_RETURN", "K_KP_ENTER"] action Function(_tablet.press_enter)
     key "noshift_K_TAB" action Function(_tablet.focus_next, 1)
     key "shift_K_TAB" action Function(_tablet.focus_next, -1)
+    if thread and _tablet.phone.is_locked(thread) and not _tablet.phone.editing:
+        # A lock may come in mid-word, and the next letters must not set off Ren'Py's shortcuts, such as F for fullscreen.
+        key ["K_" + letter for letter in "abcdefghijklmnopqrstuvwxyz"] action NullAction()
     if thread:
         key ["K_UP", "repeat_K_UP"] action Function(_tablet.press_arrow, -1)
         key ["K_DOWN", "repeat_K_DOWN"] action Function(_tablet.press_arrow, 1)
