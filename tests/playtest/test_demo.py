@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 import tomlkit
 from pydantic import TypeAdapter
 
@@ -13,7 +14,8 @@ from bridge.features.story.playtest.records import Finding, Play
 from bridge.features.story.playtest.scenarios import scenario
 
 
-async def test_a_play_of_the_mystery_ends_and_replays(studio):
+@pytest.mark.parametrize("is_decided", [True, False])
+async def test_a_play_of_the_mystery_ends_and_replays(studio, is_decided):
     shutil.copytree(Path(bridge.__file__).parent / "station" / "mystery", studio.folder, dirs_exist_ok=True)
     keys = tomlkit.parse(studio.config.read_text("utf-8")).unwrap()
     studio.connect({key: value for key, value in keys.items() if key not in ("provider", "providers")}, {})
@@ -25,12 +27,11 @@ async def test_a_play_of_the_mystery_ends_and_replays(studio):
         answer = {"move": first_option(asked), "message": "It was you."}
         return {key: value for key, value in answer.items() if f'"{key}"' in asked}
 
+    def verdict(messages):
+        return json.dumps({"option": first_option(messages[-1]["content"])}) if is_decided else "I cannot say."
+
     studio.player = move
-    studio.character = lambda messages: (
-        json.dumps({"answer": first_option(messages[-1]["content"])})
-        if "You answer a question about one message" in messages[0]["content"]
-        else "Hm."
-    )
+    studio.character = lambda messages: verdict(messages) if "Options:" in str(messages) else "Hm."
     assert await studio.run("--player", "kind", "--language", "zh-Hans", "--walk-steps", 50) == 0
     play = TypeAdapter(Play).validate_json((studio.folder / "playtest/plays/kind-zh-Hans-1.json").read_bytes())
     assert play.outcome == "ending" and play.spent["verdict"].tokens

@@ -45,7 +45,8 @@ async def test_a_hub_ends_and_commands_and_the_games_facts_go_both_ways(studio):
 async def test_a_walk_that_is_cut_short_says_so_and_is_not_certain(studio):
     studio.write(HUB)
     assert await studio.run("--walk", "--walk-steps", 3) == 0
-    assert "--walk-steps 3 cut it short" in studio.said and "did not come to the ending patient" in studio.said
+    assert "--walk-steps 3 cut it short" in studio.said and "Not walked" in studio.said
+    assert "the ending patient" in studio.said and "Unreachable" not in studio.said
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,20 @@ def endings(book: Book | None, walked: Walked | None) -> dict[str, str]:
     return found
 
 
-def unreached(book: Book, walked: Walked) -> Iterator[Finding]:
-    is_certain = not walked.doubts
-    cause = "No path leads to" if is_certain else "The walk, which may have missed a path, did not come to"
-    for name, where in endings(book, walked).items():
-        if name not in walked.endings:
-            yield Finding("unreachable_ending", f"{cause} the ending {name}.", where, is_certain)
+def unreached(book: Book, walked: Walked, plays: Sequence[Play]) -> Iterator[Finding]:
+    played = {each.detail for each in plays if each.outcome == "ending"}
+    missed = [each for each in _missed(book, walked) if each[1] not in played]
+    if not walked.doubts and played <= walked.endings:
+        for noun, name, where in missed:
+            yield Finding(f"unreachable_{noun}", f"No path leads to the {noun} {name}.", where, noun == "ending")
+    elif missed:
+        names = ", ".join(f"the {noun} {name}" for noun, name, _ in missed)
+        yield Finding("not_walked", f"The walk, which may have missed a path, did not come to {names}.")
+
+
+def _missed(book: Book, walked: Walked) -> Iterator[tuple[str, str, str]]:
+    """Yields whether each is an ending or a knot, its name, and its file and line."""
+    yield from (("ending", name, where) for name, where in endings(book, walked).items() if name not in walked.endings)
     met = walked.knots | {each.knot for each in book.written if each.text in walked.texts}
     tagged = {each.knot for each in book.written if each.kind == "tag" and "ending" in read_tags([each.text])}
     parts = book.ink.outline.parts
@@ -36,10 +44,7 @@ def unreached(book: Book, walked: Walked) -> Iterator[Finding]:
     called = {part.get("f()") or part.get("x()") for part in parts.values() if isinstance(part, dict)}
     for knot in dict.fromkeys(each.knot for each in book.written if each.kind != "tag"):
         if knot and knot not in met | tagged | called:
-            kind, noun = ("unreachable_ending", "ending") if knot in ends else ("unreachable_knot", "knot")
-            yield Finding(
-                kind, f"{cause} the {noun} {knot}.", book.source.where(path=knot), is_certain and knot in ends
-            )
+            yield "ending" if knot in ends else "knot", knot, book.source.where(path=knot)
 
 
 def in_personas(survey: Survey) -> Iterator[Finding]:

@@ -20,6 +20,7 @@ KINDS = {
     "missed_ending": "Ending never reached",
     "never_called": "Command never called",
     "unreachable_knot": "Unreachable knot",
+    "not_walked": "Not walked",
     "untranslated": "No translation",
     "waits_for_game": "Waits for the game",
 }

@@ -41,7 +41,7 @@ class Report:
         found += (each for play in self.plays for each in findings.in_play(play, survey))
         found += findings.never(self.plays, survey, self.walked) if self.plays else ()
         if self.walked and survey.book:
-            found += (*self.walked.findings, *findings.unreached(survey.book, self.walked))
+            found += (*self.walked.findings, *findings.unreached(survey.book, self.walked, self.plays))
         groups: dict[object, list[Finding]] = {}
         for each in found:
             groups.setdefault((each.kind, each.where, each.text), []).append(each)
