@@ -4,6 +4,7 @@ An external function must answer at once, and a command cannot. So a step ends a
 run again from its start once it has one.
 """
 
+import copy
 import difflib
 import hashlib
 import re
@@ -218,7 +219,7 @@ class Ink:
         return Cursor(self.version, state, self.outline.anchors(state), self.outline.named_at(state), known, echo=echo)
 
     def _with_phrases(self, state: Values) -> Values:
-        state = orjson.loads(orjson.dumps(state))
+        state = copy.deepcopy(state) if _pending(state) else state
         for choice in _pending(state):
             choice["tags"] += self.outline.phrases_of(choice["originalChoicePath"])
         return state

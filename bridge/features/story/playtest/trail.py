@@ -40,7 +40,7 @@ class Trail:
     def with_exit(self, thread: str, text: str, way: Exit, place: Place, has_model: bool) -> "Trail":
         said: Data = {"say": text or _ANYTHING, "contact": thread}
         if way.is_due(0):
-            steps = [{}]
+            steps: list[Data] = [{}]
         elif way.turns is not None and not way.is_button:
             steps = [{"say": _ANYTHING, "contact": thread, "reply": _ANYTHING}] * math.ceil(way.turns)
         elif place.verdict and has_model:
