@@ -132,11 +132,11 @@ class Play:
             if narrator.task and not narrator.task.done():
                 await asyncio.wait([narrator.task])
             await self.game.ok("history.get", limit=1)
+        await self.game.ok("history.get", limit=1)  # Its answer follows the frames that are still on their way.
 
     async def send(self, kind, **fields):
         answer = await self.game.request(kind, **fields)
         await self.rest()
-        await self.game.ok("history.get", limit=1)
         return answer
 
     async def check(self):
