@@ -48,7 +48,7 @@ async def cook(stage, kind=False):
 
 
 def answers(*picks):
-    return [json.dumps({"english": "", "claim": "", "option": each}) for each in picks]
+    return [json.dumps({"english": ""} | ({each: "yes"} if each else {})) for each in picks]
 
 
 async def test_the_model_gets_the_goal_until_a_limit_of_turns_takes_the_thread_back(stage):
@@ -114,7 +114,7 @@ async def test_two_verdicts_judge_one_message_outside_any_persona(stage):
 async def test_a_message_that_fits_no_choice_takes_the_otherwise(stage):
     game = await begin(stage, CASE)
     await told(game, "Who?")
-    stage.vendor.script(*answers("none of these"))
+    stage.vendor.script(*answers(None))
     await game.ask("Hello", contact="crew")
     await told(game, "A name, please.")
 
@@ -144,7 +144,7 @@ async def test_a_verdict_that_the_story_comes_back_to_waits_for_a_new_message(st
     source = "mei: Who?\n- (ask) # verdict: Who?\n+ [Bo] mei: Yes.\n-> END\n+ [None # otherwise] -> ask"
     game = await begin(stage, source)
     await settled(stage)
-    stage.vendor.script(*answers("none of these", "Bo"))
+    stage.vendor.script(*answers(None, "Bo"))
     await game.ask("Hm", contact="mei")
     await settled(stage)
     assert len(stage.vendor.requests) == 1

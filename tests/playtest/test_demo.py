@@ -28,7 +28,7 @@ async def test_a_play_of_the_mystery_ends_and_replays(studio, is_decided):
         return {key: value for key, value in answer.items() if f'"{key}"' in asked}
 
     def verdict(messages):
-        return json.dumps({"option": first_option(messages[-1]["content"])}) if is_decided else "I cannot say."
+        return json.dumps({first_option(messages[-1]["content"]): "yes"}) if is_decided else "I cannot say."
 
     studio.player = move
     studio.character = lambda messages: verdict(messages) if "Options:" in str(messages) else "Hm."

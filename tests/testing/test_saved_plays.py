@@ -114,8 +114,9 @@ class Play:
             verdicts = {each: dice.choice(["yes", "no", "no"]) for each in re.findall("(?m)^- (.*)", last)}
             return json.dumps({"english": "", **verdicts})
         if last.startswith("Question:"):
-            key = [*json.loads(messages[2]["content"])][-1]
-            return json.dumps({key: dice.choice([*re.findall("(?m)^- (.*)", last), "unreadable"])})
+            return json.dumps(
+                dice.choice([{}, "unreadable", *({each: "yes"} for each in re.findall("(?m)^- (.*)", last))])
+            )
         if "How does the seller feel?" in str(messages):
             return json.dumps({"answer": dice.choice(["glad", "cross", "neither"])})
         if messages[-1]["role"] == "tool" or dice.random() < (0.7 if "sounds." in last else 0.2):

@@ -188,18 +188,19 @@ class Narrator:
             if not each.is_automatic
         }
 
-        async def ask(provider: Provider) -> int:
+        async def ask(provider: Provider) -> int | None:
             return await verdict.decide(self._models, provider, place.verdict, [*labels.values()], earlier, place.said)
 
-        earlier = self._earlier_lines(place)
+        earlier, picked = self._earlier_lines(place), None
         try:
             speaker = next(iter(log.contacts[place.thread].members), place.thread)
             with self._typing(Line(speaker, place.thread, "")):
-                picked = [*labels][await log.runtime.providers.attempts(log.provider).run(ask)]
+                picked = await log.runtime.providers.attempts(log.provider).run(ask)
         except BridgeError as error:
             logger.warning("A verdict in slot %r failed with %s: %s", log.name, error.code, error.message)
+        if picked is None:
             return await self._commit(scene, lambda: scene.moved(replace(place, said="", undecided=True)))
-        return await self._commit(scene, lambda: scene.take(picked))
+        return await self._commit(scene, lambda: scene.take([*labels][picked]))
 
     def _earlier_lines(self, place: Place) -> list[str]:
         """Returns the last lines of the threads that a verdict sees, without the message itself."""

@@ -75,8 +75,7 @@ def _choose(slot: Slot, step: Step) -> dict[str, Any]:
 
 async def _verdict(slot: Slot, model: ScenarioModel, prompt: Prompt) -> str:
     scene = await slot.feature(Story).narrator.scene()
-    assert scene and prompt.schema
-    key = next(name for name, member in prompt.schema["properties"].items() if "enum" in member)
+    assert scene
     options = {
         at: [scene.step.choices[at].text, NONE if each.otherwise else each.means or scene.step.choices[at].text]
         for at, each in scene.exits().items()
@@ -87,7 +86,7 @@ async def _verdict(slot: Slot, model: ScenarioModel, prompt: Prompt) -> str:
         model.fault = f"verdicts: add the answer to {dump(scene.place.verdict)}. The options are {dump(texts)}."
     elif (words := model.verdicts.popleft()) != saved_turn.FAILS:
         if len(found := _named(words, options)) == 1:
-            return dump({key: options[found[0]][1]})
+            return dump({} if (label := options[found[0]][1]) == NONE else {label: "yes"})
         model.fault = _not_one("verdicts", "option", words, found, texts)
     raise Stopped("no_valid_answer", "The scenario gives no verdict.")
 
