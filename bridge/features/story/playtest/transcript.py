@@ -7,12 +7,12 @@ from bridge.commands.values import spell_call
 from bridge.engine.middleware import Middleware, ProviderRequest, Stream
 from bridge.features.story.playtest.records import Data, Line, Play
 from bridge.features.story.saved_turn import FAILS
+from bridge.features.story.verdict import NONE
 from bridge.prompt.answers import AnswerSchema, BadAnswer
 from bridge.providers.types import Delta, Prompt
 from bridge.slot.log import SlotLog
 from bridge.storage.entries import calls_in
 from bridge.storage.schema import InTree
-from bridge.storage.terms import folded
 
 _POSTS: dict[str, Any] = {"player": "player", "ai": "written", "notice": "notice"}
 _ANY_OBJECT = AnswerSchema({"type": "object"}, {"type": "object"})
@@ -27,7 +27,8 @@ class Transcriber(Middleware):
     def committed(self, log: SlotLog, entries: list[InTree]) -> None:
         self._entries += entries
         if any(each["kind"] == "moved" and each["changes"].get("undecided") for each in cast(list[Any], entries)):
-            self._judgements.setdefault("verdicts", []).append(FAILS)
+            verdicts = self._judgements.setdefault("verdicts", [])
+            verdicts[len(verdicts) - (verdicts[-1:] == [NONE]) :] = [FAILS]  # Nothing fitted, or the request failed.
 
     async def around(self, request: ProviderRequest, stream: Stream) -> Stream:
         text = ""
@@ -41,9 +42,12 @@ class Transcriber(Middleware):
 
     def _note_judgement(self, purpose: str, prompt: Prompt, answer: Data) -> None:
         if purpose == "verdict" and prompt.schema:
-            for key, member in prompt.schema["properties"].items():
-                picked = (each for each in member.get("enum", ()) if folded(each) == folded(str(answer.get(key))))
-                self._judgements.setdefault("verdicts", []).extend(picked)
+            fits = (
+                key
+                for key, member in prompt.schema["properties"].items()
+                if "enum" in member and answer.get(key) == "yes"
+            )
+            self._judgements.setdefault("verdicts", []).append(next(fits, NONE))
         elif prompt.question and prompt.question.kind == "judge":
             true = [each for each in prompt.question.statements if answer.get(each) == "yes"]
             self._judgements.setdefault("means", []).extend(true)
