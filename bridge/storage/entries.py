@@ -98,6 +98,11 @@ def calls_in(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     return calls
 
 
+def message_of(said: Mapping[str, Any]) -> str:
+    """Returns the id that a message shares with its retries and edits."""
+    return str(said.get("retries", said["group"]))
+
+
 def reply_id(group: str) -> str:
     return f"{group}.r"
 

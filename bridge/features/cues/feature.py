@@ -12,12 +12,12 @@ from bridge.engine.reply import ReplyContext
 from bridge.errors import BridgeError
 from bridge.features.cues.config import Config, Cue
 from bridge.features.cues.entries import Cued
-from bridge.features.cues.listening import changes, cues_by_key, message_of, rules_for, why_deaf
+from bridge.features.cues.listening import changes, cues_by_key, rules_for, why_deaf
 from bridge.protocol import DEFAULT_CONTACT
 from bridge.retrieval.phrases import is_said
 from bridge.slot.facts import fact_entries
 from bridge.slot.runtime import Runtime
-from bridge.storage.entries import extended
+from bridge.storage.entries import extended, message_of
 from bridge.storage.schema import Say
 from bridge.storage.state import EVERYONE
 from bridge.storage.terms import searchable

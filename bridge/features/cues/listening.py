@@ -13,6 +13,7 @@ from bridge.commands.rules import RuleContext
 from bridge.config.section import Section
 from bridge.features.cues import entries
 from bridge.features.cues.config import LARGEST, Config, Cue
+from bridge.storage.entries import message_of
 from bridge.storage.schema import Say
 from bridge.storage.state import EVERYONE, State
 
@@ -29,11 +30,6 @@ def cues_by_key(config: Section) -> dict[str, Cue]:
         seen[digest := hashlib.sha256(effect).hexdigest()[:10]] += 1
         cues[f"{digest}-{seen[digest]}"] = cue
     return cues
-
-
-def message_of(said: Say) -> str:
-    """Returns the id that a message shares with its retries and edits."""
-    return said.get("retries", said["group"])
 
 
 def why_deaf(key: str, cue: Cue, said: Say, state: State) -> Deafness | None:

@@ -2,16 +2,18 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from bridge.config.section import Section
 from bridge.features.story.config import Config
 from bridge.features.story.ink import Ink
-from bridge.features.story.markup import read_tags
+from bridge.features.story.markup import items, read_tags
 from bridge.features.story.script import written_in
 from bridge.features.story.source import Source
-from bridge.features.story.translation import Translation, files_of
+from bridge.features.story.translation import SAYS, Translation, files_of
 from bridge.locales.tags import ranked
+from bridge.retrieval.phrases import has_words
 from bridge.slot.runtime import Runtime
 
 _UNTRANSLATED = Translation()
@@ -34,6 +36,13 @@ class Book:
         """The facts that the story reads, each without what follows a dot."""
         conditions = " ".join(read_tags(each.tags).get("when", "") for each in self.written)
         return {*self.ink.variables, *re.findall(r"\w+", conditions)}
+
+    def phrases(self, tags: Iterable[str]) -> list[str]:
+        """Returns the `says` phrases among a choice's tags, in every language."""
+        if not (written := read_tags(tags).get(SAYS)):
+            return []
+        every = [written, *(each.find(SAYS, written) or "" for each in self.translations.values())]
+        return list(filter(has_words, items(",".join(every))))
 
     def translation(self, locale: str) -> Translation:
         return next((self.translations[tag] for tag in ranked(locale, self.translations)), _UNTRANSLATED)

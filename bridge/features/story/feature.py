@@ -21,10 +21,11 @@ from bridge.prompt.notes import note
 from bridge.prompt.sections import Place, Section
 from bridge.protocol import requests
 from bridge.protocol.outgoing import Ok
-from bridge.retrieval.phrases import has_words, is_said
+from bridge.retrieval.phrases import is_said
 from bridge.slot.contacts import Character
 from bridge.slot.runtime import Runtime
 from bridge.storage import queries
+from bridge.storage.entries import message_of
 from bridge.storage.kinds import is_kind
 from bridge.storage.schema import AnyEntry, InTree, Say
 
@@ -83,7 +84,7 @@ class Story(Feature):
         said = turn.opener
         if said["kind"] != "say" or not (scene := await self.narrator.scene()):
             return
-        place, message = scene.place, said.get("retries", said["group"])
+        place, message = scene.place, message_of(said)
         # A message from before these choices is not heard by them, however often it is retried.
         if not (scene.is_waiting and place.talks_in(turn.contact)) or (
             "retries" in said and message not in place.heard
@@ -112,7 +113,7 @@ class Story(Feature):
         """A phrase comes before a meaning, and the first choice before a later one."""
         exits, text = scene.exits(), turn.opener["text"]
         for at in exits:
-            if any(has_words(phrase) and is_said(phrase, text) for phrase in scene.phrases(at)):
+            if any(is_said(phrase, text) for phrase in scene.book.phrases(scene.step.choices[at].tags)):
                 return at
         statements = [each.means for each in exits.values() if each.means]
         if not statements or turn.typed_by_hand:

@@ -16,6 +16,7 @@ from bridge.features.story.scenario import ending_of
 from bridge.retrieval.phrases import is_said
 from bridge.server.inspector.capture import entries_after
 from bridge.storage import queries
+from bridge.storage.entries import message_of
 from bridge.storage.index import Index
 
 
@@ -83,7 +84,7 @@ def _exits(index: Index, book: Book, said: Mapping[str, Any]) -> list[dict[str, 
         if not place.talks_in(said["contact"]):
             return "other_thread"
         if way.turns is not None and not (way.says or way.means):
-            return "too_soon" if len({*place.heard, said.get("retries", said["group"])}) < way.turns else "passed_over"
+            return "too_soon" if len({*place.heard, message_of(said)}) < way.turns else "passed_over"
         if place.verdict:
             return "not_picked"
         if way.says and not way.means and not any(is_said(phrase, said["text"]) for phrase in way.says):

@@ -181,12 +181,7 @@ class Narrator:
         return await self._commit(scene, entries)
 
     async def _judge(self, scene: Scene) -> bool:
-        log, place, exits = self._log, scene.place, scene.exits()
-        labels = {
-            at: verdict.NONE if each.otherwise else each.means or scene.step.choices[at].text
-            for at, each in exits.items()
-            if not each.is_automatic
-        }
+        log, place, labels = self._log, scene.place, scene.verdict_options()
 
         async def ask(provider: Provider) -> int | None:
             return await verdict.decide(self._models, provider, place.verdict, [*labels.values()], earlier, place.said)

@@ -76,11 +76,7 @@ def _choose(slot: Slot, step: Step) -> dict[str, Any]:
 async def _verdict(slot: Slot, model: ScenarioModel, prompt: Prompt) -> str:
     scene = await slot.feature(Story).narrator.scene()
     assert scene
-    options = {
-        at: [scene.step.choices[at].text, NONE if each.otherwise else each.means or scene.step.choices[at].text]
-        for at, each in scene.exits().items()
-        if not each.is_automatic
-    }
+    options = {at: [scene.step.choices[at].text, label] for at, label in scene.verdict_options().items()}
     texts = [text for text, _ in options.values()]
     if not model.verdicts:
         model.fault = f"verdicts: add the answer to {dump(scene.place.verdict)}. The options are {dump(texts)}."

@@ -10,7 +10,8 @@ from bridge.features.story.entries import Choices, Moved, State, difference
 from bridge.features.story.ink import Step
 from bridge.features.story.markup import NOTICE, PLAYER, Cast, Exit, Line, holds, items, read_line, read_tags
 from bridge.features.story.place import Place
-from bridge.features.story.translation import CAPTION, CHOICE, SAYS
+from bridge.features.story.translation import CAPTION, CHOICE
+from bridge.features.story.verdict import NONE
 from bridge.slot.facts import fact_entries
 from bridge.slot.log import SlotLog
 from bridge.slot.queue import placed
@@ -65,10 +66,13 @@ class Scene:
         exits = (Exit.of(choice.tags) for choice in self.step.choices)
         return {at: each for at, each in enumerate(exits) if holds(each.when, rules.fact)}
 
-    def phrases(self, index: int) -> list[str]:
-        written = read_tags(self.step.choices[index].tags).get(SAYS, "")
-        translated = (each.find(SAYS, written) or "" for each in self.book.translations.values())
-        return items(",".join([written, *translated]))
+    def verdict_options(self) -> dict[int, str]:
+        """Returns, by the index of its choice, each option of a verdict as the model is to read it."""
+        return {
+            at: NONE if each.otherwise else each.means or self.step.choices[at].text
+            for at, each in self.exits().items()
+            if not each.is_automatic
+        }
 
     # The ways of going on.
 

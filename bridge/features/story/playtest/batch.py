@@ -14,6 +14,7 @@ from bridge.features.story.playtest.judge import judge
 from bridge.features.story.playtest.playing import Table
 from bridge.features.story.playtest.records import Play
 from bridge.features.story.playtest.spending import Meter, Purse
+from bridge.storage.held_files import replace_file
 from bridge.testing.running import Model
 
 _PLAY = TypeAdapter(Play)
@@ -22,9 +23,7 @@ _MOST_FAILURES = 3
 
 def write(path: Path, data: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f"{path.name}.part")).write_bytes(data)
-        draft.replace(path)
+        replace_file(path, data)
     except OSError as error:
         raise BridgeError("cannot_write", f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
 

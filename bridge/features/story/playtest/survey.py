@@ -12,10 +12,8 @@ import yaml
 from bridge.config.text import read_text
 from bridge.errors import BridgeError
 from bridge.features.story.book import Book, read_book
-from bridge.features.story.markup import items, read_tags
+from bridge.features.story.markup import items
 from bridge.features.story.playtest.records import Data
-from bridge.features.story.translation import SAYS
-from bridge.retrieval.phrases import has_words
 from bridge.slot.contacts import Contacts
 from bridge.testing.reading import Yaml, from_data, read_value
 from bridge.testing.running import Project
@@ -49,9 +47,8 @@ class Survey:
         """The `says` phrases of cues and exits, in every language."""
         found = [phrase for cue in self.cues for phrase in cue.says or ()]
         if self.book:
-            for written in filter(None, (read_tags(each.tags).get(SAYS) for each in self.book.written)):
-                found += items(",".join([written, *(t.of(SAYS, written) for t in self.book.translations.values())]))
-        return [phrase for phrase in dict.fromkeys(found) if has_words(phrase)]
+            found += [phrase for each in self.book.written for phrase in self.book.phrases(each.tags)]
+        return list(dict.fromkeys(found))
 
     def secrets(self, contact: str) -> list[Data]:
         if (changed := self.contacts.changes(contact).get("secrets")) is not None:
